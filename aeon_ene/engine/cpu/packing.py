@@ -1,0 +1,101 @@
+"""Move series into lanes: from one run of memory each to [element][lane]."""
+
+from typing import Any
+
+import numpy as np
+
+from aeon_ene.engine.collection import OVERREAD
+from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.host import VECTOR_BYTES
+from aeon_ene.engine.symbols import Memory, Symbol, fold
+from aeon_ene.engine.tracing import traced
+
+
+def lane_count(dtype: Any) -> int:
+    return VECTOR_BYTES // np.dtype(dtype).itemsize
+
+
+def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
+    """Zeroed room for a `Packed` series, aligned so that no vector straddles a cache line."""
+    size = (length + OVERREAD) * channels * VECTOR_BYTES
+    spare = np.zeros(size + 64, np.uint8)
+    start = -spare.__array_interface__["data"][0] % 64
+    return spare[start : start + size].view(dtype)
+
+
+def _transpose(rows: list[Symbol]) -> list[Symbol]:
+    """A square of vectors, by swapping its off-diagonal blocks of side 1, 2, 4 and so on."""
+    side, block = len(rows), 1
+    while block < side:
+        low = [k + (side - block if k & block else 0) for k in range(side)]
+        high = [k + block for k in low]
+        rows = [
+            rows[r & ~block].shuffle(rows[r | block], high if r & block else low)
+            for r in range(side)
+        ]
+        block *= 2
+    return rows
+
+
+@traced
+def _gather(values: Memory, starts: Memory, size: Symbol, target: Memory, skip: Symbol) -> None:
+    lanes, side = VECTOR_BYTES // target.itemsize, min(32 // target.itemsize, 16)
+
+    def group(g: Symbol, _: Any) -> list[Symbol]:
+        sources = [starts[g * side + lane] for lane in range(side)]
+
+        def square(s: Symbol, _: Any) -> list[Symbol]:
+            rows = _transpose([values.load(start + s * side, side) for start in sources])
+            for k, row in enumerate(rows):
+                target.store((skip + s * side + k) * lanes + g * side, row)
+            return []
+
+        return list(fold(0, (size + side - 1) / side, [], square))
+
+    fold(0, size.like(lanes // side), [], group)
+
+
+@traced
+def _spread(values: Memory, start: Symbol, size: Symbol, target: Memory, skip: Symbol) -> None:
+    lanes = VECTOR_BYTES // target.itemsize
+
+    def element(k: Symbol, _: Any) -> list[Symbol]:
+        target.store((skip + k) * lanes, target.constant(values[start + k], lanes))
+        return []
+
+    fold(0, size, [], element)
+
+
+@kernel
+def pack(
+    values: Any, starts: Any, first: int, length: int, channels: int, target: Any, held: Any
+) -> None:
+    """Fill the lanes of `target` with the series at ``starts[first:]``, the last one repeating.
+
+    `held` has an entry for each lane and one more, and remembers what `target` contains.
+    """
+    lanes = len(held) - 1
+    fresh, alike = held[lanes] < length, True
+    for lane in range(lanes):
+        start = starts[min(first + lane, len(starts) - 1)]
+        fresh |= start != held[lane]
+        alike &= start == starts[first]
+        held[lane] = start
+    if fresh:
+        held[lanes] = length
+        if alike:
+            _spread(values, held[0], length * channels, target, channels)
+        else:
+            _gather(values, held, length * channels, target, channels)
+
+
+@traced
+def load_lanes(values: Memory, index: Symbol, like: Memory) -> Symbol:
+    """A vector from ``values[index]`` on, with the lanes and element type of `like`."""
+    lanes = VECTOR_BYTES // like.itemsize
+    return like.constant(values.load(index, lanes), lanes)
+
+
+@traced
+def store_lanes(values: Memory, index: Symbol, vector: Symbol) -> None:
+    values.store(index, vector)

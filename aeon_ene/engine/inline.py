@@ -1,0 +1,142 @@
+"""Distances for use inside a caller's own ``@njit`` function or ``@cuda.jit`` kernel.
+
+They read the caller's arrays in place and compute in float64, with the engine's arithmetic.
+A kernel cannot be relied on to raise, so arguments that do not fit give NaN.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import types
+from numba.extending import overload
+
+from aeon_ene.engine.access import Sloped, Stored, read
+from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.shapes import sakoe_chiba
+from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
+from aeon_ene.engine.sweep import Pair, sweep
+from aeon_ene.engine.tracing import unrolled
+from aeon_ene.measures.catalogue import MOST_BINS
+from aeon_ene.measures.costs import SquaredCost
+from aeon_ene.measures.lockstep import CID, CRD
+from aeon_ene.measures.warping import DTW
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_HEIGHT, _ONE, _TWO = unrolled(4), unrolled(1), unrolled(2)
+
+
+def compiles_to(chooser: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """In compiled code, stand in for the decorated function with what `chooser` returns."""
+
+    def register(function: _Function) -> _Function:
+        overload(function, strict=False)(chooser)
+        return function
+
+    return register
+
+
+def readable(x: Any, y: Any) -> tuple[Any, Any]:
+    """The CUDA simulator runs a kernel as Python, and hands it wrapped arrays."""
+    if type(x) is np.ndarray is type(y):
+        return x, y
+    return tuple(getattr(getattr(series, "_item", None), "_ary", series) for series in (x, y))
+
+
+def _absent(argument: Any) -> bool:
+    return argument is None or isinstance(argument, types.NoneType | types.Omitted)
+
+
+@kernel
+def _comparable(x: Any, y: Any, shortest: int, same_length: bool) -> bool:
+    n, m = x.shape[-1], y.shape[-1]
+    if min(n, m) < shortest or (same_length and n != m) or x.size * m != y.size * n:
+        return False
+    return x.size > 0 and usable(x) and usable(y)
+
+
+@kernel
+def _crd(x: Any, y: Any, n_bins: int, alpha: float, scratch: Any) -> float:
+    fits = 2 <= n_bins <= MOST_BINS and 0 <= alpha <= 20 and len(scratch) >= 4 * n_bins
+    if not (fits and _comparable(x, y, 1, True)):
+        return math.nan
+    return entropy_pair(CRD(np.int64(n_bins), np.float64(alpha)), x, y, scratch)
+
+
+@kernel
+def _has_room(x: Any, y: Any, scratch: Any) -> bool:
+    return _comparable(x, y, 3, False) and len(scratch) >= 3 * max(x.shape[-1], y.shape[-1]) + 8
+
+
+@kernel
+def _sweep_slopes(x: Any, y: Any, channels: Any, scratch: Any) -> float:
+    """`scratch` starts with the band, and the matrix row follows it."""
+    xs, ys = plain(x), plain(y)
+    n, m = xs.length - 2, ys.length - 2
+    row, band = Stored(scratch, 2 * (n + len(_HEIGHT)) + 1, _ONE), Stored(scratch, 0, _TWO)
+    pair = Pair(Sloped(xs, channels), Sloped(ys, channels), n, m, band, None, row)
+    sweep(DTW(SquaredCost()), pair, n, m, _HEIGHT, math.inf, None)
+    return read(row, m - 1)
+
+
+@kernel
+def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
+    channels = plain(x).channels
+    if channels == 1:
+        return _sweep_slopes(x, y, _ONE, scratch)
+    return _sweep_slopes(x, y, channels, scratch)
+
+
+@kernel
+def _ddtw(x: Any, y: Any, window: Any, scratch: Any) -> float:
+    share = 1.0 if window is None else window
+    if not (0 <= share <= 1 and _has_room(x, y, scratch)):
+        return math.nan
+    sakoe_chiba(x.shape[-1] - 2, y.shape[-1] - 2, share, scratch)
+    return _ddtw_in_band(x, y, scratch)
+
+
+def cid(x: Any, y: Any) -> Callable[..., float]:
+    return lambda x, y: complexity_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
+
+
+def crd(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
+    def allocating(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
+        return _crd(x, y, n_bins, alpha, np.empty(4 * MOST_BINS, np.int64))
+
+    def in_place(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
+        return _crd(x, y, n_bins, alpha, scratch)
+
+    return allocating if _absent(scratch) else in_place
+
+
+def ddtw(
+    x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
+) -> Any:
+    from aeon.distances.elastic._bounding_matrix import create_band_bounds
+
+    def allocating(
+        x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
+    ) -> Any:
+        room = np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8)
+        if itakura_max_slope is None:
+            return _ddtw(x, y, window, room)
+        if not _has_room(x, y, room):
+            return math.nan
+        n, m = x.shape[-1] - 2, y.shape[-1] - 2
+        starts, stops = create_band_bounds(n, m, None, itakura_max_slope)
+        for i in range(n):
+            room[2 * i], room[2 * i + 1] = starts[i], stops[i]
+        return _ddtw_in_band(x, y, room)
+
+    def in_place(
+        x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
+    ) -> Any:
+        return _ddtw(x, y, window, scratch)
+
+    if _absent(scratch) or not _absent(itakura_max_slope):
+        return allocating
+    if scratch.dtype != types.float64:
+        raise TypeError(f"scratch must be a float64 array, got {scratch.dtype}")
+    return in_place

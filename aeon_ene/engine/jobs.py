@@ -1,0 +1,121 @@
+"""Distance matrices and neighbour searches: tile the job, run the tiles, join the results."""
+
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from aeon_ene.engine import cpu, workers
+from aeon_ene.engine.best import Best, merge, nobody_yet
+from aeon_ene.engine.devices import Device, find_gpu, settle_device
+from aeon_ene.engine.shapes import BAND_BUDGET
+from aeon_ene.engine.tiles import Job, Tile, Tiling
+from aeon_ene.measures.catalogue import integer
+
+CPU_TILE_PAIRS = 1 << 19
+GPU_TILE_PAIRS = 1 << 24
+_TILES_FOR_EACH_WORKER = 8  # so that the last tile leaves the others idle only briefly
+
+
+class TooLargeError(MemoryError, ValueError):
+    """A result would not fit in memory."""
+
+
+def require_memory(size: float, what: str, alternative: str) -> None:
+    """Refuse `size` bytes now, in place of failing or swapping after the work is done."""
+    if size > 1e8:
+        from psutil import virtual_memory
+
+        if size > (free := virtual_memory().available):
+            raise TooLargeError(
+                f"{what} needs {size / 1e9:,.1f} GB, but {free / 1e9:,.1f} GB of memory is "
+                f"available; {alternative}"
+            )
+
+
+def needs_gpu(job: Job, device: Any) -> bool:
+    """Whether the job would run on a GPU of this machine."""
+    return find_gpu(settle_device(device, job.work, job.x, job.y)) is not None
+
+
+def _backend(device: Device) -> Any:
+    gpu = find_gpu(device)
+    if gpu is None:
+        return cpu
+    from aeon_ene.engine.cuda.backend import CudaBackend
+
+    return CudaBackend(gpu)
+
+
+def _plan(job: Job, device: Any, n_jobs: int | None, searching: bool) -> tuple[Device, Tiling, Any]:
+    """The device, the tiles and the number of threads."""
+    place, capacity = settle_device(device, job.work, job.x, job.y), workers.capacity(n_jobs)
+    pairs, width = CPU_TILE_PAIRS, len(job.y)
+    if not workers.clustered():  # a cluster's workers look for their own GPUs
+        place = place._replace(kind="cuda" if find_gpu(place) else "cpu")
+    if place.kind != "cpu":
+        pairs = GPU_TILE_PAIRS
+        if job.ragged and job.metric.band and not job.metric.band.full:
+            pairs = max(BAND_BUDGET * 8 // job.x.longest, 1)
+    if place.kind == "cuda" and not workers.clustered():
+        n_jobs = 1
+    elif capacity > 1 and job.work >= workers.SMALL_JOB:
+        share = len(job.x) * len(job.y) // (capacity * _TILES_FOR_EACH_WORKER)
+        pairs = min(pairs, max(share, cpu.MOST_LANES))
+    # A search prunes best with many references in one tile, and a matrix packs least if square.
+    widest = max(isqrt(pairs) * (8 if searching else 1), pairs // len(job.x))
+    return place, Tiling(job, pairs, min(width, widest, pairs), job.mirrored), n_jobs
+
+
+def _matrix_tile(shared: tuple[Job, Device], tile: Tile, halt: np.ndarray) -> np.ndarray:
+    job, device = shared
+    return _backend(device).matrix(job, tile, halt)
+
+
+def _span(cases: np.ndarray) -> slice:
+    return slice(cases[0], cases[-1] + 1)
+
+
+def distance_matrix(job: Job, device: Any = "cpu", n_jobs: int | None = 1) -> np.ndarray:
+    """The distance from every query to every reference."""
+    shape = len(job.x), len(job.y)
+    require_memory(
+        shape[0] * shape[1] * np.dtype(job.dtype).itemsize,
+        f"a {shape[0]:,} × {shape[1]:,} distance matrix",
+        "use nearest_neighbors, which never holds the matrix, or pass the rows in batches",
+    )
+    place, tiling, n_jobs = _plan(job, device, n_jobs, searching=False)
+    result = np.empty(shape, job.dtype)
+    blocks = workers.run(_matrix_tile, (job, place), tiling, len(tiling), n_jobs, job.work)
+    for tile, block in blocks:
+        if job.ragged:
+            rows, columns = tile.rows[:, None], tile.columns
+            mirror: Any = columns[:, None], tile.rows
+        else:
+            rows, columns = _span(tile.rows), _span(tile.columns)  # type: ignore[assignment]
+            mirror = columns, rows
+        result[rows, columns] = block
+        if tile.mirrored and not tile.diagonal:
+            result[mirror] = block.T
+    return result
+
+
+def _search_tile(shared: tuple[Job, Device], item: tuple[Tile, Best], halt: np.ndarray) -> Best:
+    (job, device), (tile, known) = shared, item
+    best = Best(known.distances.copy(), known.indices.copy())  # a cluster's copy is read-only
+    return _backend(device).nearest(job, tile, best, halt)
+
+
+def nearest(job: Job, k: int = 1, device: Any = "cpu", n_jobs: int | None = 1) -> Best:
+    """The k nearest references of each query; without references, leaving the query out."""
+    available = len(job.y) - (job.references is None)
+    if integer("n_neighbors", k) > available:
+        raise ValueError(f"n_neighbors is {k}, but each query has only {available} candidates")
+    require_memory(16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer")
+    place, tiling, n_jobs = _plan(job, device, n_jobs, searching=True)
+    best = nobody_yet(len(job.x), k)
+    items = ((t, Best(best.distances[t.seekers], best.indices[t.seekers])) for t in tiling)
+    found = workers.run(_search_tile, (job, place), items, len(tiling), n_jobs, job.work)
+    for (tile, _), result in found:
+        merge(best, tile.seekers, result)
+    return best

@@ -1,0 +1,105 @@
+"""Run the tasks of a job: in line, on threads, or on the cluster that joblib is set to."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from aeon_ene.measures.catalogue import integer
+
+# A job of fewer cells ends too soon for threads to help or for Ctrl-C to matter.
+SMALL_JOB = 2e6
+UNINTERRUPTED_JOB = 1e8
+
+_label: ContextVar[str | None] = ContextVar("progress label", default=None)
+
+Task = Callable[[Any, Any, np.ndarray], Any]
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """`n_jobs` as aeon reads it: None and 0 are one thread, and −1 is every core."""
+    count = 1 if n_jobs is None else integer("n_jobs", n_jobs, -sys.maxsize)
+    if count >= 0:
+        return max(count, 1)
+    from joblib import cpu_count
+
+    return max(cpu_count() + 1 + count, 1)
+
+
+@contextmanager
+def showing_progress(label: str | None) -> Iterator[None]:
+    """Draw a bar for each job inside the block, if there is a `label`."""
+    token = _label.set(label)
+    try:
+        yield
+    finally:
+        _label.reset(token)
+
+
+def _dask_backend() -> Any:
+    if "distributed" not in sys.modules:
+        return None
+    from joblib.parallel import get_active_backend
+
+    backend = get_active_backend()[0]
+    return backend if type(backend).__name__ == "DaskDistributedBackend" else None
+
+
+def clustered() -> bool:
+    """Whether tasks go to a Dask cluster."""
+    return _dask_backend() is not None
+
+
+def capacity(n_jobs: int | None) -> int:
+    """How many tasks can run at once."""
+    threads, backend = thread_count(n_jobs), _dask_backend()
+    return max(backend.effective_n_jobs(-1), 1) if backend else threads
+
+
+def on_threads(task: Task, shared: Any, items: Iterator[Any], threads: int) -> Iterator[Any]:
+    """The caller only waits, so it sees Ctrl-C at once and tells the kernels to halt."""
+    halt = np.zeros(1, np.bool_)
+    running: dict[Any, Any] = {}
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            while True:
+                for item in islice(items, threads + (threads > 1) - len(running)):
+                    running[pool.submit(task, shared, item, halt)] = item
+                if not running:
+                    return
+                for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        finally:
+            halt[0] = True
+            pool.shutdown(cancel_futures=True)
+
+
+def run(
+    task: Task, shared: Any, items: Iterable[Any], count: int, n_jobs: int | None, work: float
+) -> Iterator[tuple[Any, Any]]:
+    """Yield (item, ``task(shared, item, halt)``) for `count` items, in any order.
+
+    An item is drawn only shortly before it runs, so it can build on earlier results. A task
+    should return soon after ``halt[0]`` is set; its result is then discarded. `work` is the
+    whole job's size in cells.
+    """
+    threads, backend = min(thread_count(n_jobs), count), _dask_backend()
+    results: Iterator[tuple[Any, Any]]
+    if backend and work >= SMALL_JOB:
+        from aeon_ene.engine.cluster import on_cluster
+
+        results = on_cluster(backend, task, shared, iter(items))
+    elif work < (SMALL_JOB if threads > 1 else UNINTERRUPTED_JOB):
+        results = ((item, task(shared, item, np.zeros(1, np.bool_))) for item in items)
+    else:
+        results = on_threads(task, shared, iter(items), threads)
+    if _label.get() is None:
+        return results
+    from tqdm.auto import tqdm
+
+    return iter(tqdm(results, _label.get(), count, leave=False, unit="tile", delay=0.5))

@@ -1,0 +1,133 @@
+"""Edit distances: a path either matches two samples or pays to skip one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aeon_ene.measures.algebra import (
+    Number,
+    Point,
+    clip,
+    maximum,
+    minimum,
+    norm,
+    over_channels,
+    square,
+    squared,
+    where,
+)
+from aeon_ene.measures.recurrence import Site, recurrence
+
+
+@recurrence
+class MSM(NamedTuple):
+    """Move-split-merge on each channel.
+
+    A skipped sample pays `c`, plus its distance from the interval between its predecessor
+    and the other series' sample.
+    """
+
+    c: float
+
+    per_channel = True  # type: ignore[misc]
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        move = at.x[0] - at.y[0]
+
+        def excess(step: Number) -> Number:
+            return abs(clip(move, minimum(step, 0), maximum(step, 0)))
+
+        split = up + excess(at.x[0] - at.x_before[0])
+        merge = left + excess(at.y_before[0] - at.y[0])
+        return minimum(diagonal + abs(move), minimum(merge, split) + self.c)
+
+    def drift(self, error: float, channels: int, share: float) -> float:
+        return channels * error
+
+    def floor(self, other: "MSM", lengths: list[int]) -> float:
+        return float(self.c >= other.c)
+
+
+@recurrence
+class DependentMSM(NamedTuple):
+    """Move-split-merge on whole points, with squared costs and a ball for the interval."""
+
+    c: float
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        move = squared(at.x, at.y)
+
+        def excess(point: Point, before: Point, other: Point) -> Number:
+            to_centre = over_channels(lambda p, a, b: square((a + b) / 2 - p), point, before, other)
+            inside = to_centre <= squared(before, other) / 4
+            return where(inside, 0, minimum(squared(point, before), move))
+
+        split = up + excess(at.x, at.x_before, at.y)
+        merge = left + excess(at.y, at.y_before, at.x)
+        return minimum(diagonal + move, minimum(merge, split) + self.c)
+
+    floor = MSM.floor
+
+
+@recurrence
+class TWE(NamedTuple):
+    """Time warp edit: matches compare segments and pay `nu` for time; skips also pay `lmbda`."""
+
+    nu: float
+    lmbda: float
+
+    def table(self, offsets: np.ndarray, longest: int) -> np.ndarray:
+        return 2 * self.nu * offsets
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        skip = self.nu + self.lmbda
+        match = norm(at.x, at.y) + norm(at.x_before, at.y_before) + at.by_offset
+        return minimum(
+            diagonal + match,
+            left + (norm(at.y, at.y_before) + skip),
+            up + (norm(at.x, at.x_before) + skip),
+        )
+
+    def drift(self, error: float, channels: int, share: float) -> float:
+        return 2 * channels**0.5 * error
+
+    def floor(self, other: "TWE", lengths: list[int]) -> float:
+        return float(self.nu >= other.nu and self.lmbda >= other.lmbda)
+
+
+@recurrence
+class ERP(NamedTuple):
+    """Edit distance with real penalty: a skipped sample pays its distance from the point `g`."""
+
+    g: Point
+
+    def gap(self, point: Point) -> Number:
+        return norm(point, self.g)
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        return minimum(diagonal + norm(at.x, at.y), left + self.gap(at.y), up + self.gap(at.x))
+
+    def drift(self, error: float, channels: int, share: float) -> float:
+        return channels**0.5 * (error + 2.0**-23 * float(np.abs(self.g).max()))  # g rounds too
+
+    def floor(self, other: "ERP", lengths: list[int]) -> float:
+        return float(np.array_equal(self.g, other.g))
+
+
+@recurrence
+class LCSS(NamedTuple):
+    """One minus the share of the shorter series in the longest run of matches within `epsilon`."""
+
+    epsilon: float
+
+    outside = 0.0  # type: ignore[misc]
+    accumulates = False  # type: ignore[misc]
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        return where(norm(at.x, at.y) <= self.epsilon, diagonal + 1, maximum(left, up))
+
+    def finish(self, corner: Number, shorter: Number) -> Number:
+        return 1 - corner / shorter
+
+    def floor(self, other: "LCSS", lengths: list[int]) -> float:
+        return float(self.epsilon <= other.epsilon)

@@ -1,0 +1,72 @@
+"""What the engine asks of an elastic measure."""
+
+from math import inf
+from typing import Any, NamedTuple, TypeVar
+
+from aeon_ene.measures.algebra import Number, Point
+
+_Class = TypeVar("_Class", bound=type)
+
+
+class Site(NamedTuple):
+    """What a recurrence can read at cell (i, j), apart from the matrix itself."""
+
+    x: Point
+    y: Point
+    x_before: Point  # zero before the first sample
+    y_before: Point
+    by_offset: Number  # entry |i − j| of the measure's table
+
+
+class Recurrence:
+    """The defaults of an elastic measure, which overrides `cell` and whatever else differs.
+
+    The first group of members defines the distance. The second states facts that let a
+    search skip work; their defaults claim nothing.
+    """
+
+    outside = inf  # the value of a cell outside the band
+    per_channel = False  # one matrix for each channel, with the results summed
+
+    # `table(offsets, longest)` gives `Site.by_offset`, in NumPy, for a pair of that length.
+    table: Any = None
+    # `gap(point)`, summed over a series, fills that series' border; `outside` does without it.
+    gap: Any = None
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        """The matrix entry at a site, from its three predecessors."""
+        raise NotImplementedError
+
+    def finish(self, corner: Number, shorter: Number) -> Number:
+        """The distance, from the last entry and the length of the shorter series."""
+        return corner
+
+    # No cell is below the predecessor it came from, and `finish` changes nothing.
+    accumulates = True
+
+    def least_cost(self, longest: int) -> tuple[Any, float] | None:
+        """(cost, factor) such that each cell adds at least factor × cost(x, y)."""
+        return None
+
+    def drift(self, error: float, channels: int, share: float) -> float | None:
+        """Bound the effect of an error in each difference of two samples.
+
+        A step's cost then grows by at most `share` of itself plus the amount returned.
+        None means that there is no such bound.
+        """
+        return None
+
+    def floor(self, other: Any, lengths: list[int]) -> float:
+        """A factor f with self ≥ f × other on every pair, in the same band or a narrower one.
+
+        `other` is the same measure with other parameters.
+        """
+        return 0.0
+
+
+def recurrence(cls: _Class) -> _Class:
+    """Give a ``NamedTuple``, which cannot have a base class, the defaults of `Recurrence`."""
+    for name, default in vars(Recurrence).items():
+        if not name.startswith("_") and name not in vars(cls):
+            setattr(cls, name, default)
+    return cls

@@ -1,0 +1,76 @@
+"""The DTW family: every cell on the path pays the cost of its two samples."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aeon_ene.measures.algebra import Number, minimum, over_channels
+from aeon_ene.measures.costs import Cost
+from aeon_ene.measures.recurrence import Site, recurrence
+
+
+@recurrence
+class DTW(NamedTuple):
+    """Dynamic time warping: cost + min(diagonal, left, up)."""
+
+    cost: Cost
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        return over_channels(self.cost, at.x, at.y) + minimum(diagonal, left, up)
+
+    def least_cost(self, longest: int) -> tuple[Cost, float]:
+        return self.cost, 1.0
+
+    def drift(self, error: float, channels: int, share: float) -> float:
+        return channels * self.cost.drift(error, share)
+
+    def floor(self, other: "DTW", lengths: list[int]) -> float:
+        return float(type(self.cost) is type(other.cost))
+
+
+@recurrence
+class ADTW(NamedTuple):
+    """Amerced DTW: a step off the diagonal also pays `warp_penalty`."""
+
+    cost: Cost
+    warp_penalty: float
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        warped = minimum(left, up) + self.warp_penalty
+        return over_channels(self.cost, at.x, at.y) + minimum(diagonal, warped)
+
+    least_cost = DTW.least_cost
+    drift = DTW.drift
+
+    def floor(self, other: "ADTW", lengths: list[int]) -> float:
+        same_cost = type(self.cost) is type(other.cost)
+        return float(same_cost and self.warp_penalty >= other.warp_penalty)
+
+
+@recurrence
+class WDTW(NamedTuple):
+    """Weighted DTW: the cost is scaled by a logistic function of |i − j|, of steepness `g`."""
+
+    cost: Cost
+    g: float
+
+    def table(self, offsets: np.ndarray, longest: int) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return 1 / (1 + np.exp(-self.g * (offsets - longest / 2)))
+
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        return over_channels(self.cost, at.x, at.y) * at.by_offset + minimum(diagonal, left, up)
+
+    def least_cost(self, longest: int) -> tuple[Cost, float]:
+        return self.cost, float(self.table(np.array([0, longest]), longest).min())
+
+    def floor(self, other: "WDTW", lengths: list[int]) -> float:
+        if type(self.cost) is not type(other.cost):
+            return 0.0
+        ours, theirs = (
+            np.concatenate([measure.table(np.arange(n), n) for n in lengths])
+            for measure in (self, other)
+        )
+        if min(ours.min(), theirs.min()) < 1e-200:  # too near underflow to keep a ratio
+            return 0.0
+        return float((ours / theirs).min()) * (1 - 1e-8)  # the two sums round differently
