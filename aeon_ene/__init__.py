@@ -26,4 +26,4 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-plugin.attach_to_loaded()
+plugin.attach_to_aeon()

@@ -10,7 +10,7 @@ import numpy as np
 
 from aeon_ene.engine import inline, jobs
 from aeon_ene.engine.devices import parse_device
-from aeon_ene.engine.intake import LARGEST_VALUE, as_series, collect, collect_both, on_device
+from aeon_ene.engine.intake import as_series, collect, collect_both, on_device, precision
 from aeon_ene.engine.single import pair_function
 from aeon_ene.engine.tiles import Job
 from aeon_ene.measures.catalogue import resolve
@@ -32,20 +32,14 @@ _MOST_REMEMBERED, _LONGEST_REMEMBERED = 1024, 4096
 _pair_functions: dict[Any, Callable[[Any, Any], float]] = {}
 
 
-def _precision(dtype: Any) -> np.dtype:
-    if np.dtype(dtype) not in LARGEST_VALUE:
-        raise ValueError(f"dtype must be float64 or float32, got {np.dtype(dtype)}")
-    return np.dtype(dtype)
-
-
 def _job(X: Any, y: Any, method: str, dtype: Any, device: Any, params: dict[str, Any]) -> Job:
-    metric, precision = resolve(method, params), _precision(dtype)
-    return Job(metric, *collect_both(X, y, parse_device(device).index), precision).check()
+    metric, dtype = resolve(method, params), precision(dtype)
+    return Job(metric, *collect_both(X, y, parse_device(device).index), dtype).check()
 
 
 def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key: Any) -> float:
     params = dict(options)
-    device, dtype = params.pop("device", "cpu"), _precision(params.pop("dtype", np.float64))
+    device, dtype = params.pop("device", "cpu"), precision(params.pop("dtype", np.float64))
     n_jobs, metric, place = params.pop("n_jobs", 1), resolve(method, params), parse_device(device)
     x, y = as_series(x, "x"), as_series(y, "y")
     sides = collect([x], "x", place.index), collect([y], "y", place.index)

@@ -36,7 +36,7 @@ class _Loader:
 
 
 class Finder:
-    """Waits for the aeon modules that ``aeon_ene.plugin.MODULES`` lists."""
+    """Waits for the aeon modules that the plugin adds to."""
 
     watched = frozenset(
         {

@@ -14,6 +14,12 @@ LARGEST_VALUE = {np.dtype(np.float64): 1e100, np.dtype(np.float32): 1e15}
 Cases = Any  # a (cases, channels, time) array, or a list of (channels, time) arrays
 
 
+def precision(dtype: Any) -> np.dtype:
+    if np.dtype(dtype) not in LARGEST_VALUE:
+        raise ValueError(f"dtype must be float64 or float32, got {np.dtype(dtype)}")
+    return np.dtype(dtype)
+
+
 def on_device(data: Any) -> bool:
     """Whether `data` is a GPU array, or a list that starts with one."""
     if isinstance(data, list | tuple) and data:

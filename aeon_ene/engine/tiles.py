@@ -18,6 +18,10 @@ from aeon_ene.measures.views import SLOPE_SPAN
 _ALIGNMENT = 32  # tiles hold whole blocks of lanes, and whole warps
 
 
+class MismatchError(ValueError):
+    """Series differ in a way that the measure cannot bridge."""
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """Queries against references under one metric; without references, against themselves."""
@@ -32,12 +36,12 @@ class Job:
         metric, first = self.metric, self.queries
         for side, name in zip((first, self.references or first), names, strict=True):
             if side.channels != first.channels:
-                raise ValueError(
+                raise MismatchError(
                     f"{names[0]} has {first.channels} channels but {name} has {side.channels}"
                 )
             if metric.band is None and not side.shortest == side.longest == first.lengths[0]:
                 odd = (side.lengths != first.lengths[0]).argmax()
-                raise ValueError(
+                raise MismatchError(
                     f"{metric.name!r} needs series of equal length, but case {odd} of {name} has "
                     f"{side.lengths[odd]} samples and case 0 of {names[0]} has "
                     f"{first.lengths[0]}; resample them, or use an elastic distance"

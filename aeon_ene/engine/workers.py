@@ -34,7 +34,7 @@ def thread_count(n_jobs: int | None) -> int:
 @contextmanager
 def showing_progress(label: str | None) -> Iterator[None]:
     """Draw a bar for each job inside the block, if there is a `label`."""
-    token = _label.set(label)
+    token = _label.set(label or _label.get())
     try:
         yield
     finally:

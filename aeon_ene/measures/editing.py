@@ -131,3 +131,6 @@ class LCSS(NamedTuple):
 
     def floor(self, other: "LCSS", lengths: list[int]) -> float:
         return float(self.epsilon <= other.epsilon)
+
+    def rank(self) -> tuple[float]:
+        return (-self.epsilon,)

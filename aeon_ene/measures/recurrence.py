@@ -3,6 +3,8 @@
 from math import inf
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from aeon_ene.measures.algebra import Number, Point
 
 _Class = TypeVar("_Class", bound=type)
@@ -62,6 +64,10 @@ class Recurrence:
         `other` is the same measure with other parameters.
         """
         return 0.0
+
+    def rank(self: Any) -> tuple[float, ...]:
+        """A key that sorts the settings of a measure so that each is a floor for the later ones."""
+        return tuple(float(np.sum(value)) for value in self if not isinstance(value, tuple))
 
 
 def recurrence(cls: _Class) -> _Class:

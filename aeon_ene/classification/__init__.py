@@ -1,0 +1,1 @@
+"""Classifiers. Import them from `aeon_ene`."""

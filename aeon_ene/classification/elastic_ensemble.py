@@ -1,0 +1,164 @@
+"""The Elastic Ensemble of Lines and Bagnall (2015), as aeon defines it, on the engine."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from aeon.classification.distance_based import ElasticEnsemble
+from sklearn.model_selection import ParameterSampler, StratifiedShuffleSplit
+from sklearn.utils import check_random_state
+
+from aeon_ene.base import EngineEstimator, progress
+from aeon_ene.cases import Cases, Series
+from aeon_ene.classification import rules
+from aeon_ene.classification.neighbors import FastKNeighborsClassifier
+from aeon_ene.classification.validation import best_setting, stratified_sample
+from aeon_ene.measures.catalogue import number, one_of
+
+_MEASURE_SETS = {
+    "all": ("dtw", "ddtw", "wdtw", "wddtw", "lcss", "erp", "msm", "euclidean", "twe"),
+    "ts-quad": ("wdtw", "ddtw", "lcss", "msm"),
+}
+_PROPORTIONS = (
+    "proportion_of_param_options",
+    "proportion_train_in_param_finding",
+    "proportion_train_for_test",
+)
+
+
+def settings_grid(measure: str, X: Series) -> list[dict[str, Any]]:
+    """aeon's settings of a measure. Some scale with the standard deviation of X."""
+    values = np.concatenate([case.ravel() for case in X]) if isinstance(X, list) else X
+    if measure in ("lcss", "erp") and not np.std(values) > 0:
+        values = np.array([0.0, 1.0])  # aeon's grid needs a spread; on flat data any will do
+    return ElasticEnsemble._get_100_param_options(measure, values)["distance_params"]
+
+
+class FastElasticEnsemble(EngineEstimator, ElasticEnsemble):
+    """aeon's `ElasticEnsemble`: the same grids, the same chosen settings and the same vote.
+
+    Unlike aeon's, it honours `proportion_train_for_test`, takes unequal lengths and classes of
+    one case, and weighs the members equally if every one of them scores zero.
+
+    Parameters
+    ----------
+    distance_measures : {"all", "ts-quad"} or list of str, default="all"
+        From "dtw", "ddtw", "wdtw", "wddtw", "lcss", "erp", "msm", "euclidean" and "twe".
+    proportion_of_param_options : float, default=1.0
+        The share of each measure's 100 settings to try.
+    proportion_train_in_param_finding : float, default=1.0
+        The share of the cases that settings are scored on.
+    proportion_train_for_test : float, default=1.0
+        The share of the cases that are kept to predict from.
+    n_jobs : int, default=1
+    random_state : int, RandomState or None, default=0
+        Draws the settings and cases when a proportion is below 1.
+    verbose : int, default=0
+        Show a progress bar.
+    majority_vote : bool, default=False
+        Weigh the members equally, not by their leave-one-out accuracy.
+    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
+
+    Attributes
+    ----------
+    estimators_ : list of FastKNeighborsClassifier
+    train_accs_by_classifier_ : ndarray
+        The weight of each member.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_unit_test
+    >>> ensemble = FastElasticEnsemble(["dtw", "msm"]).fit(*load_unit_test("train"))
+    >>> ensemble.get_metric_params()["dtw"]
+    "{'window': 0.0}"
+    """
+
+    _tags = {"algorithm_type": "distance"}
+
+    def __init__(
+        self,
+        distance_measures: Any = "all",
+        proportion_of_param_options: float = 1.0,
+        proportion_train_in_param_finding: float = 1.0,
+        proportion_train_for_test: float = 1.0,
+        n_jobs: int = 1,
+        random_state: Any = 0,
+        verbose: int = 0,
+        majority_vote: bool = False,
+        device: str = "cpu",
+    ):
+        self.device = device
+        super().__init__(
+            distance_measures,
+            proportion_of_param_options,
+            proportion_train_in_param_finding,
+            proportion_train_for_test,
+            n_jobs,
+            random_state,
+            verbose,
+            majority_vote,
+        )
+
+    def _measures(self) -> list[str]:
+        chosen = self.distance_measures
+        if isinstance(chosen, str):
+            return list(_MEASURE_SETS[one_of("distance_measures", chosen, _MEASURE_SETS)])
+        if not len(chosen):
+            raise ValueError("distance_measures is empty")
+        return [one_of("each of distance_measures", name, _MEASURE_SETS["all"]) for name in chosen]
+
+    def _check_parameters(self, X: Series) -> None:
+        self._measures()
+        for name in _PROPORTIONS:
+            if number(name, getattr(self, name), 0, 1) == 0:
+                raise ValueError(f"{name} must be above 0")
+
+    def _tuning_cases(self, y: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+        share = self.proportion_train_in_param_finding
+        if share < 1:
+            try:  # aeon's draw, where it can be made
+                splits = StratifiedShuffleSplit(1, test_size=1 - share, random_state=random)
+                return next(splits.split(y, y))[0]
+            except ValueError:
+                pass
+        return stratified_sample(y, math.ceil(share * len(y)), random)
+
+    def _settings(self, measure: str, X: Series, random: np.random.RandomState) -> list[Any]:
+        settings = settings_grid(measure, X)
+        if self.proportion_of_param_options == 1:
+            return settings
+        count = min(math.ceil(100 * self.proportion_of_param_options), len(settings))
+        return [s["p"] for s in ParameterSampler({"p": settings}, count, random_state=random)]
+
+    def _fit(self, X: Series, y: np.ndarray) -> "FastElasticEnsemble":
+        self._distance_measures, random = self._measures(), check_random_state(self.random_state)
+        cases, tuning = Cases(X), self._tuning_cases(y, random)
+        tuning_cases = cases.subset(tuning)
+        chosen, weights, self.constituent_build_times_ = [], [], []
+        for measure in progress(self, self._distance_measures, "fit"):
+            started = time.perf_counter()
+            settings = self._settings(measure, X, random)
+            setting, accuracy = best_setting(measure, settings, tuning_cases, y[tuning], self)
+            if len(tuning) < len(y) and not self.majority_vote:
+                accuracy = best_setting(measure, [setting], cases, y, self)[1]
+            chosen.append(setting)
+            weights.append(1.0 if self.majority_vote else accuracy)
+            self.constituent_build_times_.append(str(time.perf_counter() - started))
+        self.train_accs_by_classifier_ = np.array(weights)
+
+        kept = stratified_sample(y, math.ceil(self.proportion_train_for_test * len(y)), random)
+        references, runtime = cases.subset(kept), {"n_jobs": self.n_jobs, "device": self.device}
+        self.estimators_ = [
+            FastKNeighborsClassifier(measure, setting, **runtime)._fit_shared(references, y[kept])
+            for measure, setting in zip(self._distance_measures, chosen, strict=True)
+        ]
+        return self
+
+    def _predict_proba(self, X: Series) -> np.ndarray:
+        votes = [knn._predict_proba(X) for knn in progress(self, self.estimators_, "predict")]
+        return rules.weighted_vote(votes, self.train_accs_by_classifier_)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+        return {"proportion_of_param_options": 0.05, "distance_measures": ["dtw", "ddtw", "msm"]}

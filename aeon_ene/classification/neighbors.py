@@ -1,0 +1,71 @@
+"""k-nearest-neighbour classification on the engine."""
+
+from typing import Any
+
+import numpy as np
+from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+
+from aeon_ene.cases import Cases, Series
+from aeon_ene.neighbors import EngineNeighbors, vote
+
+
+class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
+    """aeon's `KNeighborsTimeSeriesClassifier`, with an exact pruned search.
+
+    Among equal distances the lowest training index wins, the training data is copied, and
+    `fit_predict` leaves one case out at a time unless it is given a `cv_size`.
+
+    Parameters
+    ----------
+    distance : str or callable, default="dtw"
+        A name that `aeon_ene.distances.distance` takes. Any other of aeon's distances, or a
+        function, runs on aeon's code.
+    distance_params : dict, optional
+        The parameters of the distance.
+    n_neighbors : int, default=1
+    weights : {"uniform", "distance"} or callable, default="uniform"
+    n_jobs : int, default=1
+        CPU threads; -1 uses every core.
+    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
+    verbose : int, default=0
+        Show a progress bar during long searches.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_gunpoint
+    >>> knn = FastKNeighborsClassifier("ddtw").fit(*load_gunpoint("train"))
+    >>> round(knn.score(*load_gunpoint("test")), 3)
+    0.993
+    """
+
+    _tags = {"capability:train_estimate": True}
+
+    def _fit(self, X: Series, y: np.ndarray) -> "FastKNeighborsClassifier":
+        self._hold(Cases(X))
+        self.y_ = np.searchsorted(self.classes_, y)
+        return self
+
+    def _fit_shared(self, cases: Cases, y: np.ndarray) -> "FastKNeighborsClassifier":
+        """`fit`, for an ensemble that has checked the data and keeps one copy for all members."""
+        self._start_fit(cases.X)
+        self._hold(cases)
+        self.classes_, self.y_ = np.unique(y, return_inverse=True)
+        self._class_dictionary = {label: code for code, label in enumerate(self.classes_)}
+        self.n_classes_, self.is_fitted = len(self.classes_), True
+        return self
+
+    def _predict_proba(self, X: Series | None) -> np.ndarray:
+        distances, indices = self._search(X, self.n_neighbors)
+        return vote(distances, self.y_[indices], self.weights, self.n_classes_)
+
+    def _fit_predict(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+        return self.classes_[self._fit_predict_proba(X, y, **kwargs).argmax(axis=1)]
+
+    def _fit_predict_proba(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+        if "cv_size" in kwargs:
+            return super()._fit_predict_proba(X, y, **kwargs)
+        return self._fit(X, y)._predict_proba(None)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+        return [{"distance": "dtw"}, {"distance": "cid", "n_neighbors": 3, "weights": "distance"}]

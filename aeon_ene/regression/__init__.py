@@ -1,0 +1,1 @@
+"""Regressors. Import them from `aeon_ene`."""
