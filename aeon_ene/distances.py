@@ -13,6 +13,7 @@ from aeon_ene.engine.devices import parse_device
 from aeon_ene.engine.intake import as_series, collect, collect_both, on_device, precision
 from aeon_ene.engine.single import pair_function
 from aeon_ene.engine.tiles import Job
+from aeon_ene.engine.workers import thread_count
 from aeon_ene.measures.catalogue import resolve
 
 __all__ = [
@@ -40,7 +41,8 @@ def _job(X: Any, y: Any, method: str, dtype: Any, device: Any, params: dict[str,
 def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key: Any) -> float:
     params = dict(options)
     device, dtype = params.pop("device", "cpu"), precision(params.pop("dtype", np.float64))
-    n_jobs, metric, place = params.pop("n_jobs", 1), resolve(method, params), parse_device(device)
+    n_jobs, place = thread_count(params.pop("n_jobs", 1)), parse_device(device)
+    metric = resolve(method, params)
     x, y = as_series(x, "x"), as_series(y, "y")
     sides = collect([x], "x", place.index), collect([y], "y", place.index)
     job = Job(metric, *sides, dtype).check(("x", "y"))

@@ -82,3 +82,16 @@ def walks(seed, count, length, channels=1):
         return random.normal(size=(count, channels, length)).cumsum(axis=2)
     lengths = random.integers(length[0], length[1] + 1, count)
     return [random.normal(size=(channels, n)).cumsum(axis=1) for n in lengths]
+
+
+def dempster(sources):
+    """Dempster's rule on masses over single classes, with the whole frame last."""
+    frame = len(sources[0]) - 1
+    fused = np.array(sources[0], float)
+    for source in sources[1:]:
+        joint = np.zeros_like(fused)
+        for a, b in np.ndindex(frame + 1, frame + 1):
+            if a == b or frame in (a, b):
+                joint[min(a, b)] += fused[a] * source[b]
+        fused = joint / joint.sum()
+    return fused

@@ -66,6 +66,19 @@ class Packed(NamedTuple):
         self.values.store((time + 1) * value.lanes, value)
 
 
+class Planar(NamedTuple):
+    """A series stored a channel at a time, `pitch` apart, with time going up or down by `step`."""
+
+    values: Any
+    start: Any
+    step: Any
+    pitch: Any
+    channels: Any
+
+    def load(self, time: Any, channel: Any = 0, lanes: int | None = None) -> Symbol:
+        return self.values.load(self.start + time * self.step + channel * self.pitch, lanes)
+
+
 class Plain(NamedTuple):
     """A caller's own array, of shape (time,) or (channels, time). Reads stay inside it."""
 
@@ -76,7 +89,7 @@ class Plain(NamedTuple):
     def load(self, time: Any, channel: Any = 0) -> Symbol:
         time = clip(self.length.like(time), 0, self.length - 1)
         index = (channel, time) if self.array.numba_type.ndim == 2 else time
-        return self.array.load(index).double()
+        return self.array.real(index)
 
 
 class Sloped(NamedTuple):

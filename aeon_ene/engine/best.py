@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 
 NOBODY = np.iinfo(np.int64).max
 
@@ -20,7 +20,7 @@ def nobody_yet(cases: int, k: int) -> Best:
     return Best(np.full((cases, k), np.inf), np.full((cases, k), NOBODY))
 
 
-@kernel
+@routine
 def admit(best: Best, slot: int, distance: float, index: int) -> None:
     """Enter a candidate in row `slot`, unless it is there already, too far, or NaN."""
     distances, indices = best

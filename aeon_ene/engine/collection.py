@@ -23,10 +23,13 @@ class Store(NamedTuple):
 
 
 class HostMemory:
-    """Where a collection lives. `cuda.device.Gpu` has the same two methods."""
+    """Where a collection lives. `cuda.device.Gpu` has the same methods."""
 
     def zeros(self, size: int, dtype: Any) -> Any:
         return np.zeros(size, dtype)
+
+    def download(self, array: Any) -> np.ndarray:
+        return array
 
     def each(self, function: Callable[..., None], count: int, *arguments: Any) -> None:
         """Run ``function(first, last, *arguments)`` over the indices below `count`."""
@@ -138,28 +141,24 @@ class Collection:
         return self._derive(forms.quantise, self.lengths, self.channels, np.int8, n_bins)
 
     @_remembered
-    def complexity(self) -> Any:
+    def complexity(self) -> np.ndarray:
         result = self.memory.zeros(len(self), np.float64)
         self.memory.each(forms.complexities, len(self), self.store, result)
-        return result
+        return self.memory.download(result)
 
     @_remembered
-    def entropy(self, n_bins: int) -> Any:
+    def entropy(self, n_bins: int) -> np.ndarray:
         result = self.memory.zeros(len(self), np.float64)
         counts = self.memory.zeros(len(self) * n_bins, np.int32)
         levels, table = self.levels(n_bins).store, bits_table(self.longest)
         self.memory.each(forms.entropies, len(self), levels, n_bins, table, counts, result)
-        return result
+        return self.memory.download(result)
 
-    def statistic(self, measure: Any) -> Any:
+    def statistic(self, measure: Any) -> np.ndarray:
         """The number for each case that a lock-step measure asks for."""
         if measure.statistic == "entropy":
             return self.entropy(measure.n_bins)
-        return self.complexity() if measure.statistic else self._no_statistic()
-
-    @_remembered
-    def _no_statistic(self) -> Any:
-        return self.memory.zeros(len(self), np.float64)
+        return self.complexity() if measure.statistic else np.zeros(len(self))
 
     @_remembered
     def sketch(self, length: int) -> "Collection":
@@ -167,10 +166,6 @@ class Collection:
         return self._derive(forms.sketch, np.full(len(self), length), self.channels, np.float64)
 
     @_remembered
-    def spread(self) -> float:
-        """A typical distance between two samples, from the first cases."""
-        cases = self.take(np.arange(min(len(self), 32)))
-        values = cases.values if self.on_host else cases.values.copy_to_host()
-        ends = cases.starts + cases.lengths * self.channels
-        pieces = [values[a:b].reshape(-1, self.channels) for a, b in zip(cases.starts, ends)]
-        return float(np.concatenate(pieces).std(axis=0).mean())
+    def typical_step(self) -> float:
+        """The median over cases of the root mean square difference of consecutive samples."""
+        return float(np.median(self.complexity() / np.sqrt(self.lengths * self.channels)))

@@ -65,3 +65,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     A CUDA thread can call it too, unless it uses lanes.
     """
     return _cached(numba.njit(**_OPTIONS, _nrt=False)(function))
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A `kernel` that only compiled code calls. Without a Python entry it compiles much faster."""
+    return numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from aeon_ene.engine.collection import Collection
 
-# About a second of one core. Below it, creating a context and loading kernels cost more.
-_WORTH_A_GPU = 5e9
+# Cells; several seconds of one core, which is what compiling a kernel for the GPU costs.
+WORTH_A_GPU = 5e10
 
 
 class Device(NamedTuple):
@@ -29,7 +29,7 @@ def settle_device(device: Any, work: float, *data: Collection) -> Device:
         raise ValueError(f"the arrays are on different GPUs, {sorted(holders)}; move them to one")
     if holders:
         return Device("cuda", holders.pop())
-    return Device("cpu") if wanted.kind == "auto" and work < _WORTH_A_GPU else wanted
+    return Device("cpu") if wanted.kind == "auto" and work < WORTH_A_GPU else wanted
 
 
 def find_gpu(device: Device) -> Any:

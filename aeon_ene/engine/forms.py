@@ -6,11 +6,11 @@ The host runs each over all cases, and a GPU runs it with one case for each thre
 from typing import Any
 
 from aeon_ene.engine.access import Sloped, Stored, sample
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.statistics import complexity, drain_entropy, extent, level
 
 
-@kernel
+@routine
 def _series(store: Any, case: int) -> Stored:
     return Stored(store.values, store.starts[case], store.channels)
 

@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import overload
 
 from aeon_ene.engine.access import Sloped, Stored, read
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.shapes import sakoe_chiba
 from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
 from aeon_ene.engine.sweep import Pair, sweep
@@ -48,7 +48,7 @@ def _absent(argument: Any) -> bool:
     return argument is None or isinstance(argument, types.NoneType | types.Omitted)
 
 
-@kernel
+@routine
 def _comparable(x: Any, y: Any, shortest: int, same_length: bool) -> bool:
     n, m = x.shape[-1], y.shape[-1]
     if min(n, m) < shortest or (same_length and n != m) or x.size * m != y.size * n:
@@ -56,7 +56,7 @@ def _comparable(x: Any, y: Any, shortest: int, same_length: bool) -> bool:
     return x.size > 0 and usable(x) and usable(y)
 
 
-@kernel
+@routine
 def _crd(x: Any, y: Any, n_bins: int, alpha: float, scratch: Any) -> float:
     fits = 2 <= n_bins <= MOST_BINS and 0 <= alpha <= 20 and len(scratch) >= 4 * n_bins
     if not (fits and _comparable(x, y, 1, True)):
@@ -64,12 +64,12 @@ def _crd(x: Any, y: Any, n_bins: int, alpha: float, scratch: Any) -> float:
     return entropy_pair(CRD(np.int64(n_bins), np.float64(alpha)), x, y, scratch)
 
 
-@kernel
+@routine
 def _has_room(x: Any, y: Any, scratch: Any) -> bool:
     return _comparable(x, y, 3, False) and len(scratch) >= 3 * max(x.shape[-1], y.shape[-1]) + 8
 
 
-@kernel
+@routine
 def _sweep_slopes(x: Any, y: Any, channels: Any, scratch: Any) -> float:
     """`scratch` starts with the band, and the matrix row follows it."""
     xs, ys = plain(x), plain(y)
@@ -80,7 +80,7 @@ def _sweep_slopes(x: Any, y: Any, channels: Any, scratch: Any) -> float:
     return read(row, m - 1)
 
 
-@kernel
+@routine
 def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
     channels = plain(x).channels
     if channels == 1:
@@ -88,7 +88,7 @@ def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
     return _sweep_slopes(x, y, channels, scratch)
 
 
-@kernel
+@routine
 def _ddtw(x: Any, y: Any, window: Any, scratch: Any) -> float:
     share = 1.0 if window is None else window
     if not (0 <= share <= 1 and _has_room(x, y, scratch)):

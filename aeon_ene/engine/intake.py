@@ -20,20 +20,32 @@ def precision(dtype: Any) -> np.dtype:
     return np.dtype(dtype)
 
 
+class GpuArray:
+    """What can be known of a caller's GPU array without touching CUDA."""
+
+    def __init__(self, source: Any):
+        interface = getattr(source, "__cuda_array_interface__", None)
+        self.source, self.shape = source, tuple(interface["shape"] if interface else source.shape)
+        self.dtype = np.dtype(interface["typestr"] if interface else source.dtype)
+        self.ndim = len(self.shape)
+        self.gpu = source.__dlpack_device__()[1] if hasattr(type(source), "__dlpack_device__") else None
+
+
 def on_device(data: Any) -> bool:
     """Whether `data` is a GPU array, or a list that starts with one."""
     if isinstance(data, list | tuple) and data:
         data = data[0]
-    return hasattr(data, "__cuda_array_interface__") or hasattr(data, "__cuda_ndarray__")
+    markers = "__cuda_array_interface__", "__cuda_ndarray__"
+    return isinstance(data, GpuArray) or any(hasattr(data, marker) for marker in markers)
 
 
 def numeric(data: Any, name: str) -> Any:
-    """An array of real numbers; a GPU array is returned as it is."""
-    if on_device(data):
-        return data
+    """A NumPy array or a `GpuArray` of real numbers."""
     if np.ma.is_masked(data):
         data = data.astype(float).filled(np.nan)
-    array = np.asarray(data)
+    array: Any = data if type(data) is np.ndarray else (GpuArray if on_device(data) else np.asarray)(data)
+    if isinstance(array, GpuArray) and array.dtype == np.float16:
+        raise TypeError(f"{name} is a GPU array of float16; convert it to float32")
     if array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, got dtype {array.dtype}")
     return array
@@ -55,7 +67,7 @@ def shape_of(series: Any) -> tuple[int, int]:
 
 
 def _is_list_of_series(data: Any) -> bool:
-    listed = isinstance(data, Sequence) or getattr(data, "dtype", None) == np.dtype(object)
+    listed = data.dtype == object and data.ndim == 1 if isinstance(data, np.ndarray) else isinstance(data, Sequence)
     return listed and not isinstance(data, str) and len(data) > 0 and hasattr(data[0], "__len__")
 
 

@@ -14,6 +14,8 @@ from aeon_ene.measures.catalogue import integer
 
 CPU_TILE_PAIRS = 1 << 19
 GPU_TILE_PAIRS = 1 << 24
+GPU_TILE_CELLS = 1 << 39  # a launch cannot be interrupted, so it should take under a second
+_REMOTE_BUDGET = 1 << 29  # bytes that any GPU of a cluster is taken to have for one array
 _TILES_FOR_EACH_WORKER = 8  # so that the last tile leaves the others idle only briefly
 
 
@@ -47,24 +49,34 @@ def _backend(device: Device) -> Any:
     return CudaBackend(gpu)
 
 
+def _gpu_limits(job: Job, budget: int) -> tuple[int, int]:
+    """The most pairs in a tile, and the most cases on either side of it."""
+    pairs = min(GPU_TILE_PAIRS, budget // 8, GPU_TILE_CELLS // (job.band_size[0] * job.x.channels + 1))
+    if job.ragged and job.metric.band and not job.metric.band.full:  # each shape has its own band
+        pairs = min(pairs, min(BAND_BUDGET * 16, budget // 8) // job.x.longest)
+    longest = max(job.x.longest, job.y.longest)
+    return max(pairs, 1), max(budget // (8 * longest * job.x.channels), 1)
+
+
 def _plan(job: Job, device: Any, n_jobs: int | None, searching: bool) -> tuple[Device, Tiling, Any]:
     """The device, the tiles and the number of threads."""
     place, capacity = settle_device(device, job.work, job.x, job.y), workers.capacity(n_jobs)
-    pairs, width = CPU_TILE_PAIRS, len(job.y)
-    if not workers.clustered():  # a cluster's workers look for their own GPUs
-        place = place._replace(kind="cuda" if find_gpu(place) else "cpu")
-    if place.kind != "cpu":
-        pairs = GPU_TILE_PAIRS
-        if job.ragged and job.metric.band and not job.metric.band.full:
-            pairs = max(BAND_BUDGET * 8 // job.x.longest, 1)
-    if place.kind == "cuda" and not workers.clustered():
-        n_jobs = 1
-    elif capacity > 1 and job.work >= workers.SMALL_JOB:
+    pairs = side = CPU_TILE_PAIRS
+    if place.kind != "cpu" and workers.clustered():  # the workers look for their own GPUs
+        pairs, side = _gpu_limits(job, _REMOTE_BUDGET)
+    elif gpu := find_gpu(place):
+        place, capacity, n_jobs = Device("cuda", gpu.index), 1, 1
+        pairs, side = _gpu_limits(job, gpu.budget())
+    else:
+        place = Device("cpu")
+    if capacity > 1 and job.work >= workers.SMALL_JOB:
         share = len(job.x) * len(job.y) // (capacity * _TILES_FOR_EACH_WORKER)
         pairs = min(pairs, max(share, cpu.MOST_LANES))
+    if place.kind == "auto":  # a worker may have no GPU
+        pairs = min(pairs, CPU_TILE_PAIRS)
     # A search prunes best with many references in one tile, and a matrix packs least if square.
     widest = max(isqrt(pairs) * (8 if searching else 1), pairs // len(job.x))
-    return place, Tiling(job, pairs, min(width, widest, pairs), job.mirrored), n_jobs
+    return place, Tiling(job, pairs, min(widest, pairs, side), side, job.mirrored), n_jobs
 
 
 def _matrix_tile(shared: tuple[Job, Device], tile: Tile, halt: np.ndarray) -> np.ndarray:
@@ -88,6 +100,8 @@ def distance_matrix(job: Job, device: Any = "cpu", n_jobs: int | None = 1) -> np
     result = np.empty(shape, job.dtype)
     blocks = workers.run(_matrix_tile, (job, place), tiling, len(tiling), n_jobs, job.work)
     for tile, block in blocks:
+        if len(tiling) == 1 and not job.ragged:
+            return block
         if job.ragged:
             rows, columns = tile.rows[:, None], tile.columns
             mirror: Any = columns[:, None], tile.rows

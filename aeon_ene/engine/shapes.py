@@ -8,7 +8,7 @@ import numpy as np
 
 from aeon_ene.engine.access import MOST_UNROLLED_CHANNELS
 from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.measures.catalogue import Band, Metric
 
 BAND_BUDGET = 1 << 21  # rows of bands that one batch of ragged pairs may hold
@@ -23,7 +23,7 @@ class Shapes(NamedTuple):
     table_starts: Any
 
 
-@kernel
+@routine
 def sakoe_chiba(n: int, m: int, window: float, bounds: Any) -> None:
     """aeon's band: a stepped diagonal, thickened along the shorter series."""
     radius = int(window * min(n, m))

@@ -9,9 +9,9 @@ import numpy as np
 from numba import typeof, types
 
 from aeon_ene.engine import workers
-from aeon_ene.engine.access import Plain, Sloped, Stored, channel_count, read, sample
-from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import compiled, kernel
+from aeon_ene.engine.access import Plain, Planar, Sloped, Stored, channel_count, read, sample
+from aeon_ene.engine.compiling import compiled, kernel, routine
+from aeon_ene.engine.cpu.diagonals import sweep_diagonals, table_by_parity
 from aeon_ene.engine.intake import LARGEST_VALUE
 from aeon_ene.engine.shapes import kernel_form, shapes_of
 from aeon_ene.engine.statistics import (
@@ -27,10 +27,12 @@ from aeon_ene.engine.tiles import Job
 from aeon_ene.engine.tracing import unrolled
 
 _HEIGHT, _ONE, _TWO = unrolled(6), unrolled(1), unrolled(2)
+_PADDING = 20  # for the sample before the first, and a vector that starts at the last
+WIDE_BAND = 100  # cells in a row, from which anti-diagonals are long enough to fill the lanes
 _LARGEST = LARGEST_VALUE[np.dtype(np.float64)]
 
 
-@kernel
+@routine
 def usable(series: Any) -> bool:
     usable = True
     for value in series.flat:
@@ -38,19 +40,19 @@ def usable(series: Any) -> bool:
     return usable
 
 
-@kernel
+@routine
 def plain(series: Any) -> Plain:
     return Plain(series, series.shape[-1], series.size // series.shape[-1])
 
 
-@kernel
+@routine
 def plain_pair(measure: Any, x: Any, y: Any) -> float:
     """A lock-step distance that needs no statistic."""
     xs = plain(x)
     return conclude(measure, squared_gap(xs, plain(y), 0, xs.length, xs.channels), 0.0, 0.0, 0.0)
 
 
-@kernel
+@routine
 def complexity_pair(measure: Any, x: Any, y: Any) -> float:
     xs, ys = plain(x), plain(y)
     length, channels = xs.length, xs.channels
@@ -58,7 +60,7 @@ def complexity_pair(measure: Any, x: Any, y: Any) -> float:
     return conclude(measure, squared_gap(xs, ys, 0, length, channels), own, other, 0.0)
 
 
-@kernel
+@routine
 def entropy_pair(measure: Any, x: Any, y: Any, counts: Any) -> float:
     """`counts` is scratch for 4 × n_bins numbers."""
     xs, ys, bins = plain(x), plain(y), measure.n_bins
@@ -95,36 +97,44 @@ def _checked_entropy(measure: Any, x: Any, y: Any) -> float:
     return entropy_pair(measure, x, y, counts) if usable(x) and usable(y) else math.nan
 
 
-@kernel
-def _lay_out(series: Any, derivative: bool, first: int, count: int, length: int, target: Any) -> None:
-    """Copy `count` channels from `first` on, as a `Collection` would hold them."""
+@routine
+def _lay_out(series: Any, derivative: bool, first: int, count: int, length: int, target: Planar) -> None:
+    """Copy `count` channels from `first` on."""
     source = plain(series)
     for c in range(count):
         for t in range(length):
+            place = target.start + t * target.step + c * target.pitch
             if derivative:
-                target[(t + 1) * count + c] = sample(Sloped(source, count), t, first + c)
+                target.values[place] = sample(Sloped(source, count), t, first + c)
             else:
-                target[(t + 1) * count + c] = sample(source, t, first + c)
+                target.values[place] = sample(source, t, first + c)
+
+
+@routine
+def _last_cell(measure: Any, pair: Pair, wide: Any, cells: Any, halt: Any) -> float:
+    if wide is None:
+        sweep(measure, pair, pair.n, pair.m, _HEIGHT, math.inf, halt)
+        return read(pair.row, pair.m - 1)
+    return sweep_diagonals(measure, pair, wide[0], cells, halt)
 
 
 @compiled
 def _checked_elastic(
-    measure: Any, points: Any, sizes: Any, band: Any, table: Any, halt: Any, x: Any, y: Any
+    measure: Any, points: Any, sizes: Any, band: Any, table: Any, wide: Any, halt: Any, x: Any, y: Any
 ) -> float:
+    """`wide` is None for strips of rows, or holds the table for `sweep_diagonals`."""
     if not (usable(x) and usable(y)):
         return math.nan
     n, m, count, parts, derivative = sizes[0], sizes[1], sizes[2], sizes[3], sizes[4] > 0
-    y_start = (n + OVERREAD) * count
-    row_start = y_start + (m + 1) * count
-    scratch = np.zeros(row_start + m + 1)
-    xs, ys = Stored(scratch, count, points), Stored(scratch, y_start + count, points)
-    row = Stored(scratch, row_start + 1, _ONE)
-    pair, total = Pair(xs, ys, n, m, Stored(band, 0, _TWO), stored_table(table, 0), row), 0.0
+    pitch = max(n, m) + _PADDING
+    scratch = np.zeros((2 * count + 3) * pitch)
+    xs, ys = Planar(scratch, 1, 1, pitch, points), Planar(scratch, count * pitch + m, -1, pitch, points)
+    cells, total = scratch[2 * count * pitch :], 0.0
+    pair = Pair(xs, ys, n, m, Stored(band, 0, _TWO), stored_table(table, 0), Stored(cells, 1, _ONE))
     for part in range(parts):
-        _lay_out(x, derivative, part, count, n, scratch)
-        _lay_out(y, derivative, part, count, m, scratch[y_start:])
-        sweep(measure, pair, n, m, _HEIGHT, math.inf, halt)
-        total += finish(measure, read(row, m - 1), n, m, math.inf)
+        _lay_out(x, derivative, part, count, n, xs)
+        _lay_out(y, derivative, part, count, m, ys)
+        total += finish(measure, _last_cell(measure, pair, wide, cells, halt), n, m, math.inf)
     return total
 
 
@@ -151,7 +161,10 @@ def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[Any, Any], fl
     shapes = shapes_of(metric, job.x.lengths, job.y.lengths, np.float64)
     sizes = np.array([job.x.longest, job.y.longest, count, channels // count, metric.derivative])
     measure = kernel_form(metric.measure, count, np.float64)
-    leading = measure, channel_count(count), sizes, shapes.bands, shapes.tables
+    wide = None
+    if job.band_size[0] >= WIDE_BAND * max(sizes[:2]):
+        wide = (None if shapes.tables is None else table_by_parity(shapes.tables, *sizes[:2]),)
+    leading = measure, channel_count(count), sizes, shapes.bands, shapes.tables, wide
     never = np.zeros(1, np.bool_)
     call, work = entry(_checked_elastic, *leading, never), job.work
     if work < workers.UNINTERRUPTED_JOB:

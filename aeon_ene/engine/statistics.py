@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from aeon_ene.engine.access import sample
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.symbols import Symbol, fold
 from aeon_ene.engine.tracing import traced
 from aeon_ene.measures.algebra import square
@@ -46,7 +46,7 @@ def lockstep_totals(
     return fold(0, size, [other.load(size.like(0)).like(0)] * len(starts), step)
 
 
-@kernel
+@routine
 def squared_gap(x: Any, y: Any, lag: int, length: int, channels: int) -> float:
     """Σ(x[t + lag] − y[t])², in the order that `lockstep_totals` uses."""
     total = 0.0
@@ -56,12 +56,12 @@ def squared_gap(x: Any, y: Any, lag: int, length: int, channels: int) -> float:
     return total
 
 
-@kernel
+@routine
 def complexity(series: Any, length: int, channels: int) -> float:
     return math.sqrt(squared_gap(series, series, 1, length, channels))
 
 
-@kernel
+@routine
 def extent(series: Any, length: int, channel: int) -> tuple[float, float]:
     """The least value of a channel and its range; a flat channel is given the range 1."""
     low = high = sample(series, 0, channel)
@@ -71,14 +71,14 @@ def extent(series: Any, length: int, channel: int) -> tuple[float, float]:
     return low, high - low if high > low else 1.0
 
 
-@kernel
+@routine
 def level(value: float, low: float, span: float, n_bins: int) -> int:
     """The bin of a value. Halves go to the even bin; NaN, which unchecked input may hold, to 0."""
     scaled = (value - low) / span * (n_bins - 1)
     return round(scaled) if scaled > 0 else 0
 
 
-@kernel
+@routine
 def bits(count: int, length: int) -> float:
     """What a value seen `count` times in `length` adds to the entropy."""
     share = max(count, 1) / length
@@ -98,7 +98,7 @@ def bits_table(length: int) -> np.ndarray:
     return table
 
 
-@kernel
+@routine
 def drain_entropy(counts: Any, size: int, length: int, table: Any) -> float:
     """The entropy of the histogram ``counts[:size]``, which is left empty. `table` may be None."""
     total = 0.0

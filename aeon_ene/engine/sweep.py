@@ -13,7 +13,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from aeon_ene.engine.access import Stored, point, read, write
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.symbols import Symbol, choose, fold
 from aeon_ene.engine.tracing import traced
 from aeon_ene.measures.algebra import maximum, minimum, where
@@ -45,16 +45,16 @@ class Strip(NamedTuple):
 @traced
 def stored_table(tables: Any, start: Symbol) -> Stored | None:
     """The accessor of the table that begins at `start`, if the measure has tables."""
-    return None if tables is None else Stored(tables, start, (start,))
+    return Stored(tables, start, (start,)) if tables else None  # a GPU gets () for None
 
 
 @traced
 def load_strip(pair: Pair, top: Symbol, height: tuple[Any, ...]) -> Strip:
-    """Rows past the end of x get empty bounds."""
+    """Rows past the end of x get the bounds [0, −1)."""
     rows = [top + r for r in range(len(height))]
     samples = tuple(point(pair.x, i) for i in [top - 1, *rows])
     bounds = tuple(
-        tuple(where(i < pair.n, pair.band.load(i, side), 0) for side in (0, 1)) for i in rows
+        tuple(where(i < pair.n, pair.band.load(i, side), -side) for side in (0, 1)) for i in rows
     )
     return Strip(top, samples, bounds)
 
@@ -88,8 +88,8 @@ def next_front(
         if edge is None:
             cells.append(cell())
         else:
-            blank = where(strip.top + r < pair.n, measure.outside, cells[r])
-            cells.append(choose((start <= j) & (j < stop), cell, blank))
+            blank, column = where(stop < 0, cells[r], measure.outside), start.like(j)
+            cells.append(choose((start <= column) & (column < stop), cell, blank))
     return tuple(cells)
 
 
@@ -102,6 +102,10 @@ def _advance(
         pair.row.store(j, front[-1])
         return front
 
+    if edge is None and start.on_gpu:  # two columns a turn save copying the front's registers
+        turns = (stop - start) / 2
+        front = fold(0, turns, front, lambda t, f: column(start + 2 * t + 1, column(start + 2 * t, f)))
+        start += 2 * turns
     return fold(start, stop, front, column)
 
 
@@ -136,7 +140,7 @@ def finish(measure: Any, corner: Symbol, n: Symbol, m: Symbol, cutoff: Symbol) -
     return where(corner <= cutoff, measure.finish(corner, minimum(n, m)), inf)
 
 
-@kernel
+@routine
 def sweep(
     measure: Any, pair: Pair, rows: int, columns: int, height: Any, cutoff: Any, halt: Any
 ) -> bool:

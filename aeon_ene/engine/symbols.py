@@ -72,6 +72,10 @@ class Symbol:
     def floating(self) -> bool:
         return _element(self.kind) in _FLOATS
 
+    @property
+    def on_gpu(self) -> bool:
+        return "nvptx" in self.builder.module.triple
+
     def convert(self, operand: Any, kind: ir.Type) -> Any:
         """The LLVM value of a symbol or constant, as type `kind`."""
         builder, element, lanes = self.builder, _element(kind), getattr(kind, "count", None)
@@ -107,10 +111,6 @@ class Symbol:
     def index(self) -> "Symbol":
         """This scalar as a 64-bit integer."""
         return Symbol(self.builder, self.convert(self, INDEX))
-
-    def double(self) -> "Symbol":
-        """This number in float64."""
-        return Symbol(self.builder, self.convert(self, _shaped(_FLOATS[1], self.lanes)))
 
     def _call(self, name: str, *values: Any) -> "Symbol":
         kind = values[0].type
@@ -192,8 +192,8 @@ class Symbol:
         return Symbol(self.builder, self.builder.select(self.value, *values))
 
     def _extreme(self, other: Any, name: str, wins: "Symbol") -> "Symbol":
-        # x86 has one instruction for compare-and-select, and a GPU has one for minnum.
-        if self.floating and "nvptx" in self.builder.module.triple:
+        # x86 has one instruction for compare-and-select; a GPU has one for minnum of float32.
+        if self.on_gpu and _common_type([self, other]) == _FLOATS[0]:
             return self._call(name, *self.unify(self, other))
         return wins.where(self, other)
 
@@ -232,7 +232,7 @@ class Memory:
     def __init__(self, builder: ir.IRBuilder, array: Any, numba_type: Any):
         self.builder, self.array, self.numba_type = builder, array, numba_type
         self.element = array.data.type.pointee
-        self.itemsize = numba_type.dtype.bitwidth // 8
+        self.itemsize = getattr(numba_type.dtype, "bitwidth", 8) // 8
 
     def _pointer(self, index: Any, lanes: int | None) -> Any:
         builder, data = self.builder, self.array.data
@@ -255,6 +255,13 @@ class Memory:
         return Symbol(self.builder, value)
 
     __getitem__ = load
+
+    def real(self, index: Any) -> Symbol:
+        """The element at `index` as a float64, whatever the array's dtype."""
+        element = self.load(index)
+        if element.floating or getattr(self.numba_type.dtype, "signed", False):
+            return Symbol(self.builder, element.convert(element, _FLOATS[1]))
+        return Symbol(self.builder, self.builder.uitofp(element.value, _FLOATS[1]))
 
     def store(self, index: Any, symbol: Symbol) -> None:
         """Write a scalar, or all lanes, from `index` on."""

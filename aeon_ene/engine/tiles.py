@@ -156,19 +156,19 @@ def _even_step(count: int, most: int) -> int:
 
 
 class Tiling:
-    """Tiles of about `most_pairs` pairs and at most `widest` columns.
+    """Tiles of about `most_pairs` pairs and at most `widest` columns and `tallest` rows.
 
     They come in an order that meets every query early, since a first neighbour prunes the rest.
     """
 
-    def __init__(self, job: Job, most_pairs: int, widest: int, mirrored: bool):
+    def __init__(self, job: Job, most_pairs: int, widest: int, tallest: int, mirrored: bool):
         self.job, self.mirrored = job, mirrored
         n, m = len(job.x), len(job.y)
         if mirrored:
-            self.height = self.width = _even_step(n, isqrt(most_pairs))
+            self.height = self.width = _even_step(n, min(isqrt(most_pairs), tallest))
         else:
             self.width = _even_step(m, widest)
-            self.height = _even_step(n, most_pairs // self.width)
+            self.height = _even_step(n, min(most_pairs // self.width, tallest))
         self.down, self.across = -(-n // self.height), -(-m // self.width)
 
     def __len__(self) -> int:

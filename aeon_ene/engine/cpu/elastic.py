@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aeon_ene.engine.access import Packed, Stored, channel_count, read
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, load_lanes, pack, store_lanes
 from aeon_ene.engine.host import STRIP_ROWS
 from aeon_ene.engine.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
@@ -60,7 +60,7 @@ def _uniform_pairs(
             store_lanes(out, first, finish(measure, read(pair.row, m - 1), n, m, cutoff))
 
 
-@kernel
+@routine
 def _pack_table(tables: Any, starts: Any, first: int, length: int, scratch: _Ragged) -> None:
     if tables is not None:
         pack(tables, starts, first, length, 1, scratch.table, scratch.table_held)

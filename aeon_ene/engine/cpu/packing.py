@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.host import VECTOR_BYTES
 from aeon_ene.engine.symbols import Memory, Symbol, fold
 from aeon_ene.engine.tracing import traced
@@ -66,7 +66,7 @@ def _spread(values: Memory, start: Symbol, size: Symbol, target: Memory, skip: S
     fold(0, size, [], element)
 
 
-@kernel
+@routine
 def pack(
     values: Any, starts: Any, first: int, length: int, channels: int, target: Any, held: Any
 ) -> None:

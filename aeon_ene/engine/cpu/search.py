@@ -13,7 +13,7 @@ import numpy as np
 
 from aeon_ene.engine.best import NOBODY, Best, admit, nobody_yet
 from aeon_ene.engine.collection import HOST
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cpu.bounds import guesses, lower_bounds
 from aeon_ene.engine.cpu.elastic import PairKernel
 from aeon_ene.engine.margins import Margin, screen_margin
@@ -22,11 +22,12 @@ from aeon_ene.engine.tiles import Job, Tile
 _SLOT_BITS = 20  # a queue entry is (owner, rank, other); a tile has fewer slots than this holds
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _OWNER_SHIFT = 63 - _SLOT_BITS
-_FEWEST_CELLS = 400  # in a pair; below it, ranking a pair costs about as much as computing it
-_FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
+FEWEST_CELLS = 400  # in a pair; below it, ranking a pair costs about as much as computing it
+FEWEST_TILE_CELLS = 1e6  # below it, the rounds cost more than the whole tile
+FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
 
 
-@kernel
+@routine
 def _may_win(bound: float, limits: Any, owner: int, candidate: int) -> bool:
     distances, rivals = limits
     return bound < distances[owner] or (bound == distances[owner] and candidate < rivals[owner])
@@ -145,7 +146,7 @@ def worth_pruning(job: Job, tile: Tile, best: Best) -> bool:
         return False
     pairs, cells = len(tile.rows) * len(tile.columns), job.band_size[0] * job.x.channels
     few_kept = 4 * best.distances.shape[1] <= len(tile.columns)
-    return few_kept and cells >= _FEWEST_CELLS and pairs * cells >= 1e6
+    return few_kept and cells >= FEWEST_CELLS and pairs * cells >= FEWEST_TILE_CELLS
 
 
 def steer(job: Job, tile: Tile, dtype: Any, halt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -158,7 +159,7 @@ def steer(job: Job, tile: Tile, dtype: Any, halt: np.ndarray) -> tuple[np.ndarra
 def pruned_search(job: Job, tile: Tile, best: Best, halt: np.ndarray) -> None:
     """Update `best`, which has a row for each seeker of the tile."""
     final = Race(tile, PairKernel(job, job.dtype, halt), best)
-    plenty = len(tile.columns) >= _FEWEST_TO_SCREEN * best.distances.shape[1]
+    plenty = len(tile.columns) >= FEWEST_TO_SCREEN * best.distances.shape[1]
     margin = screen_margin(job) if plenty and job.dtype == np.float64 else None
     if margin is None:
         for _ in final.run(*steer(job, tile, job.dtype, halt)):

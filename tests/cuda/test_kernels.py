@@ -1,0 +1,240 @@
+"""The CUDA kernels against the oracle and, bit for bit, against the CPU.
+
+The same tests run on a real GPU (``pytest -m gpu``) and in numba's simulator, which
+test_simulator.py starts. The simulator gets small warps, blocks and tiles, so that short series
+cross every edge.
+"""
+
+import sys
+
+import numpy as np
+import pytest
+from numba import config, cuda
+
+from aeon_ene import ENEClassifier, FastElasticEnsemble, FastKNeighborsRegressor
+from aeon_ene.distances import (
+    cid_distance,
+    crd_distance,
+    ddtw_distance,
+    distance,
+    nearest_neighbors,
+    pairwise_distance,
+)
+from aeon_ene.engine import devices, jobs
+from aeon_ene.engine.cuda import backend, device, wavefront
+
+import naive
+
+SIMULATED = bool(config.ENABLE_CUDASIM)
+pytestmark = [] if SIMULATED else [pytest.mark.gpu]
+if SIMULATED:  # the simulator spins while its threads wait for the GIL
+    sys.setswitchinterval(1e-5)
+
+
+def size(simulated, real):
+    return simulated if SIMULATED else real
+
+
+@pytest.fixture(autouse=True)
+def launches(monkeypatch):
+    """The names of the kernels that a test has launched."""
+    names, launch = [], device.Gpu.launch
+
+    def recording(gpu, function, *arguments):
+        names.append(function.py_func.__name__)
+        launch(gpu, function, *arguments)
+
+    monkeypatch.setattr(device.Gpu, "launch", recording)
+    monkeypatch.setattr(backend, "FEWEST_TO_SCREEN", 4)
+    if SIMULATED:
+        for module in backend, device:
+            monkeypatch.setattr(module, "BLOCK", 4)
+        monkeypatch.setattr(backend, "MOST_THREADS", 8)
+        monkeypatch.setattr(backend, "WAVE_ROWS", 2)
+        monkeypatch.setattr(backend, "WAVE_SPAN", 5)
+        monkeypatch.setattr(wavefront, "WARP", 3)
+    return names
+
+
+@pytest.fixture
+def threads(monkeypatch):
+    monkeypatch.setattr(backend, "WAVE_PAIRS", 0)
+
+
+@pytest.fixture
+def waves(monkeypatch):
+    monkeypatch.setattr(backend, "WAVE_LENGTH", 1)
+
+
+def check_matrix(X, Y, method, dtype=np.float64, **params):
+    result = pairwise_distance(X, Y, method=method, dtype=dtype, device="cuda", **params)
+    on_cpu = pairwise_distance(X, Y, method=method, dtype=dtype, **params)
+    np.testing.assert_array_equal(result, on_cpu)
+    expected = naive.pairwise(X[:2], (X if Y is None else Y)[:2], method, **params)
+    np.testing.assert_allclose(result[:2, :2], expected, rtol=1e-9 if dtype == np.float64 else 1e-3)
+    assert result.dtype == dtype
+
+
+BANDS = [{}, {"window": 0.2}, {"window": 0.0}, {"itakura_max_slope": 0.9}]
+CASES = [
+    ("dtw", 1, {}),
+    ("ddtw", 2, {}),
+    ("wdtw", 1, {"g": 0.1}),
+    ("adtw", 1, {"warp_penalty": 0.5}),
+    ("msm", 2, {"c": 0.3}),
+    ("msm", 2, {"independent": False}),
+    ("twe", 1, {}),
+    ("erp", 7, {"g": 0.5}),
+    ("lcss", 1, {}),
+]
+
+
+@pytest.mark.parametrize(("method", "channels", "params"), CASES)
+def test_a_thread_for_each_pair(method, channels, params, threads, launches):
+    for band in BANDS:
+        X, Y = (naive.walks(seed, size(5, 70), (6, size(40, 150)), channels) for seed in (0, 1))
+        check_matrix(X, Y, method, **params, **band)
+    assert "pair_threads" in launches and "wave" not in launches
+
+
+@pytest.mark.parametrize(("method", "channels", "params"), CASES)
+def test_wavefront(method, channels, params, waves, launches):
+    for band in BANDS[: size(2 + 2 * (method in ("dtw", "erp")), 4)]:
+        X = naive.walks(2, 2, size((7, 17), (200, 2200)), channels)
+        check_matrix(X, naive.walks(3, 1, size(15, 1100), channels), method, **params, **band)
+    assert "wave" in launches and "pair_threads" not in launches
+
+
+@pytest.mark.parametrize("length", [1, 31, 32, 33, 130])
+def test_float32_at_the_edges_of_a_strip(length, threads):
+    check_matrix(naive.walks(4, size(6, 300), length), None, "dtw", np.float32)
+
+
+@pytest.mark.parametrize("length", size([1, 5, 6, 7], [1, 255, 256, 257, 1024, 1025]))
+def test_float32_at_the_edges_of_a_stripe(length, waves):
+    check_matrix(naive.walks(4, 2, length), None, "dtw", np.float32)
+
+
+@pytest.mark.parametrize("method", naive.LOCKSTEP)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_lockstep(method, dtype):
+    X, Y = naive.walks(5, size(3, 150), 20, 2), naive.walks(6, size(6, 131), 20, 2)
+    X[2] = 1
+    check_matrix(X, Y, method, dtype, **({"alpha": 2.3} if method == "crd" else {}))
+
+
+@pytest.mark.parametrize("method", ["dtw", "lcss", "crd"])
+@pytest.mark.parametrize("leave_out", [False, True])
+def test_neighbours_are_the_cpus_in_small_tiles(method, leave_out, threads, launches, monkeypatch):
+    monkeypatch.setattr(jobs, "GPU_TILE_PAIRS", size(100, 20000))
+    X = np.round(naive.walks(7, size(19, 500), 12), 1)
+    X[5], X[11] = X[2], X[2]
+    data = (X,) if leave_out else (X[:6] + 0.1, X)
+    found = nearest_neighbors(*data, method=method, n_neighbors=2, device="cuda")
+    np.testing.assert_array_equal(found, nearest_neighbors(*data, method=method, n_neighbors=2))
+    assert "each_admit_rows" in launches
+
+
+def test_the_screen_leaves_near_ties_to_float64(threads):
+    base = naive.walks(8, 1, 12)
+    references = base + 1 + 1e-9 * naive.walks(9, size(12, 400), 12)
+    found = nearest_neighbors(base, references, method="dtw", device="cuda")
+    matrix = pairwise_distance(base, references, method="dtw")
+    np.testing.assert_array_equal(found, naive.neighbours(matrix, 1))
+
+
+def test_a_job_beyond_the_devices_memory_is_tiled(threads, monkeypatch):
+    sizes, empty = [], device.Gpu.empty
+    monkeypatch.setattr(device.Gpu, "budget", lambda gpu: 400)
+    monkeypatch.setattr(
+        device.Gpu, "empty", lambda gpu, n, dtype: sizes.append(n) or empty(gpu, n, dtype)
+    )
+    check_matrix(naive.walks(10, 9, 12), naive.walks(11, 11, 12), "dtw")
+    assert max(sizes) * 8 <= 400
+
+
+@pytest.mark.parametrize("method", ["ddtw", "cid", "crd", "msm"])
+def test_device_arrays_stay_on_the_device(method, threads, monkeypatch):
+    X, Y = naive.walks(12, 3, 30, 2), naive.walks(13, 4, 30, 2).astype(np.float32)
+    fetched, download = [], device.Gpu.download
+    monkeypatch.setattr(
+        device.Gpu, "download", lambda gpu, array: fetched.append(array.size) or download(gpu, array)
+    )
+    result = pairwise_distance(cuda.to_device(X), [cuda.to_device(y) for y in Y], method=method)
+    np.testing.assert_array_equal(result, pairwise_distance(X, Y, method=method))
+    assert max(fetched) == result.size
+
+
+def test_device_arrays_are_checked_and_mix_with_host_arrays(threads):
+    X = naive.walks(14, 3, 9)[:, 0]
+    assert distance(cuda.to_device(X[0]), X[1], "dtw") == distance(X[0], X[1], "dtw")
+    X[2, 4] = np.nan
+    with pytest.raises(ValueError, match="case 2 of X contains NaN"):
+        pairwise_distance(cuda.to_device(X), method="dtw")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_arrays_of_other_libraries(library):
+    module, X = pytest.importorskip(library), naive.walks(15, 40, 50, 2)
+    resident = module.asarray(X) if library == "cupy" else module.as_tensor(X, device="cuda")
+    result = pairwise_distance(resident[:, :, ::2], method="dtw")
+    np.testing.assert_array_equal(result, pairwise_distance(X[:, :, ::2], method="dtw"))
+
+
+def test_auto_uses_the_gpu_only_for_a_large_job(threads, launches, monkeypatch):
+    X = naive.walks(16, 3, 9)
+    small = pairwise_distance(X, method="dtw", device="auto")
+    assert not launches
+    monkeypatch.setattr(devices, "WORTH_A_GPU", 10)
+    np.testing.assert_array_equal(pairwise_distance(X, method="dtw", device="auto"), small)
+    assert launches
+
+
+def test_a_gpu_that_is_not_there():
+    with pytest.raises(ValueError, match="cuda:99"):
+        pairwise_distance(naive.walks(0, 2, 5), method="dtw", device="cuda:99")
+
+
+def test_distances_in_a_users_kernel():
+    @cuda.jit
+    def three_distances(X, y, scratch, out):
+        i = cuda.grid(1)
+        if i < len(X):
+            out[i, 0] = cid_distance(X[i], y)
+            out[i, 1] = crd_distance(X[i], y, 16, 3.0, scratch[i])
+            out[i, 2] = ddtw_distance(X[i], y, 0.2, None, scratch[i])
+
+    X, y, out = naive.walks(17, 5, 21, 2), naive.walks(18, 1, 21, 2)[0], np.zeros((5, 3))
+    three_distances[1, 8](X, y, cuda.device_array((5, 3 * 21 + 8)), out)
+    expected = [[naive.cid(x, y), naive.crd(x, y), naive.distance(x, y, "ddtw", window=0.2)] for x in X]
+    np.testing.assert_allclose(out, expected, rtol=1e-9)
+
+
+ESTIMATORS = [
+    ENEClassifier(rule="cawpe"),
+    FastElasticEnsemble(["dtw", "euclidean"], proportion_of_param_options=0.03),
+    FastKNeighborsRegressor(n_neighbors=2),
+]
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e: type(e).__name__)
+def test_estimators_fit_on_the_gpu_and_predict_anywhere(estimator, threads, launches):
+    X, queries = naive.walks(19, size(6, 60), 12), naive.walks(20, size(3, 40), 12)
+    y, method = np.arange(len(X)) % 2, "predict_proba" if hasattr(estimator, "classes_") else "predict"
+    expected = getattr(estimator.clone().fit(X, y), method)(queries)
+    model = estimator.clone().set_params(device="cuda:0").fit(X, y)
+    np.testing.assert_allclose(getattr(model, method)(queries), expected, atol=1e-9)
+    assert launches
+    launches.clear()
+    model.set_params(device="cpu")
+    np.testing.assert_allclose(getattr(model, method)(queries), expected, atol=1e-9)
+    assert not launches
+
+
+def test_aeons_knn_takes_the_device_in_its_distance_params(launches):
+    from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+
+    X, y = naive.walks(21, 4, 10), np.array([0, 1, 0, 1])
+    knn = KNeighborsTimeSeriesClassifier("cid", {"device": "cuda"}).fit(X, y)
+    assert list(knn.predict(X[:2])) == [0, 1] and launches

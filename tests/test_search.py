@@ -1,0 +1,128 @@
+"""Search equals float64 brute force, whatever it prunes."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aeon_ene.cases import Cases
+from aeon_ene.classification.elastic_ensemble import settings_grid
+from aeon_ene.distances import nearest_neighbors, pairwise_distance
+from aeon_ene.engine import grid, jobs, margins, workers
+from aeon_ene.engine.cpu import elastic, search
+from aeon_ene.measures.catalogue import resolve
+
+import naive
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prune_even_small_jobs():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in "FEWEST_CELLS", "FEWEST_TILE_CELLS", "FEWEST_TO_SCREEN":
+            patch.setattr(search, name, 0)
+        patch.setattr(workers, "SMALL_JOB", 0)
+        yield
+
+
+def awkward(kind, seed, count, length, channels=1):
+    """Collections on which a careless screen or bound picks the wrong neighbour."""
+    X, random = naive.walks(seed, count, length, channels), np.random.default_rng(seed)
+    if kind == "near ties":
+        return [X[i % 3] + 1e-8 * random.normal(size=X[i % 3].shape) + i % 2 for i in range(count)]
+    if kind == "duplicates":
+        return [X[i] for i in random.integers(0, 5, count)]
+    if kind == "rounded":
+        return [np.round(x / 10, 1) for x in X]
+    if kind == "mixed scales":
+        return [x * 10.0 ** random.integers(-30, 13) for x in X]
+    if kind == "flat":
+        return [np.full_like(x, i % 3) for i, x in enumerate(X)]
+    scale, offset = kind
+    return [x * scale + offset for x in X]
+
+
+kinds = st.sampled_from(
+    ["near ties", "duplicates", "rounded", "mixed scales", "flat"]
+    + [(1, 0), (1, 3e3), (1, 1e6), (1e-30, 0), (1e-9, 0), (1e12, 0), (1e30, 0)]
+)
+bands = st.sampled_from([{}, {"window": 0.0}, {"window": 0.15}, {"itakura_max_slope": 0.4}])
+
+
+def check(X, queries, k, method, n_jobs=1, **params):
+    matrix = pairwise_distance(queries or X, X, method=method, **params)
+    data = (queries, X) if queries else (X,)
+    found = nearest_neighbors(*data, method=method, n_neighbors=k, n_jobs=n_jobs, **params)
+    np.testing.assert_array_equal(found, naive.neighbours(matrix, k, leave_out=not queries))
+
+
+@pytest.mark.parametrize(
+    ("method", "lengths", "channels", "params"),
+    [
+        ("dtw", [30, 33, (8, 30)], 1, {}),
+        ("ddtw", [25], 2, {}),
+        ("ddtw", [25], 1, {"cost_exponent": 0.5}),
+        ("wdtw", [30, (8, 30)], 1, {"g": 0.3}),
+        ("adtw", [30], 1, {"cost_exponent": 1}),
+        ("msm", [30], 3, {"c": 0.1}),
+        ("twe", [30], 1, {}),
+        ("erp", [30, (8, 30)], 1, {"g": 0.3}),
+        ("lcss", [30], 1, {}),
+        ("crd", [30], 1, {}),
+    ],
+)
+@settings(max_examples=120)
+@given(data=st.data(), kind=kinds, seed=st.integers(0, 10**6), k=st.integers(1, 3))
+def test_search_equals_brute_force(method, lengths, channels, params, data, kind, seed, k):
+    band = data.draw(bands) if method in naive.ELASTIC else {}
+    series = awkward(kind, seed, 70, data.draw(st.sampled_from(lengths)), channels)
+    queries = series[: data.draw(st.sampled_from([0, 0, 1, 35]))]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jobs, "CPU_TILE_PAIRS", data.draw(st.sampled_from([400, 10**6])))
+        n_jobs = data.draw(st.sampled_from([1, 1, 2]))
+        check(series[len(queries) :], queries, k, method, n_jobs, **params, **band)
+
+
+def test_the_near_ties_would_catch_a_screen_without_a_margin(monkeypatch):
+    monkeypatch.setattr(search, "screen_margin", lambda job: margins.Margin())
+    series = awkward("near ties", 0, 60, 30)
+    with pytest.raises(AssertionError):
+        check(series[1::2], series[::2], 1, "dtw")
+
+
+def test_queries_of_another_length_and_every_neighbour():
+    X, queries = list(naive.walks(0, 40, 30)), list(naive.walks(1, 5, 22))
+    for k in 1, 40:
+        check(X, queries, k, "dtw", window=0.1)
+
+
+def test_search_in_float32():
+    X = list(naive.walks(2, 60, 30))
+    check(X, [], 2, "dtw", window=0.2, dtype=np.float32)
+
+
+def test_a_band_rules_out_most_pairs(monkeypatch):
+    counts, compute = [], elastic.PairKernel.__call__
+
+    def counting(kernel, rows, *others):
+        counts.append(len(rows))
+        return compute(kernel, rows, *others)
+
+    monkeypatch.setattr(elastic.PairKernel, "__call__", counting)
+    nearest_neighbors(naive.walks(3, 50, 60), naive.walks(4, 400, 60), method="dtw", window=0.1)
+    assert 50 <= sum(counts) < 0.2 * 50 * 400
+
+
+@pytest.mark.parametrize("method", ["dtw", "wddtw", "msm", "twe", "erp", "lcss", "euclidean"])
+@pytest.mark.parametrize(
+    ("kind", "length", "n_jobs"), [((1, 0), 30, 1), ("rounded", 21, 2), ("duplicates", (9, 30), 1)]
+)
+def test_a_grid_equals_a_search_for_each_setting(method, kind, length, n_jobs):
+    series = awkward(kind, 5, 25, length)
+    cases = Cases(np.array(series) if isinstance(length, int) else series)
+    metrics = [resolve(method, setting) for setting in settings_grid(method, cases.X)]
+    expected = [
+        naive.neighbours(jobs.distance_matrix(cases.job(metric)), 1, True)[1][:, 0]
+        for metric in metrics
+    ]
+    found = grid.leave_one_out(cases.job(metrics[0]), metrics, "cpu", n_jobs)
+    np.testing.assert_array_equal(found, expected)
