@@ -1,6 +1,7 @@
 """What all of our estimators share: input checks, run-time parameters and the stored format."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,22 @@ class Versioned:
         vars(self).update(state)
 
 
+class FromProbabilities:
+    """For a classifier whose prediction is its most probable class, the lowest on a tie."""
+
+    def _predict(self: Any, X: Series) -> np.ndarray:
+        return self.classes_[self._predict_proba(X).argmax(axis=1)]
+
+
 def pass_runtime(owner: Any, member: Any) -> Any:
     """Give `member` those run-time parameters of `owner` that it has too."""
     shared = RUNTIME_PARAMETERS & member.get_params(deep=False).keys()
     return member.set_params(**{name: getattr(owner, name) for name in shared})
+
+
+def tracked(owner: Any, stage: str) -> AbstractContextManager[None]:
+    """If `owner` is verbose, the engine's jobs inside the block draw a bar."""
+    return showing_progress(f"{type(owner).__name__} {stage}" if owner.verbose else None)
 
 
 def progress(owner: Any, steps: Any, stage: str) -> Iterator[Any]:
@@ -74,7 +87,7 @@ class EngineEstimator(Versioned):
 
     def _start_fit(self: Any, X: Series) -> None:
         self.reset()
-        lengths, channels = lengths_of(X), len(X[0])
+        lengths, channels = lengths_of(X if isinstance(X, list) else X[:1]), len(X[0])
         ragged = bool(lengths.min() < lengths.max())
         self.metadata_ = {
             "multivariate": channels > 1,
@@ -106,6 +119,22 @@ class EngineEstimator(Versioned):
                 f"X has {len(X[0])} channels, but the training data had "
                 f"{self.metadata_['n_channels']}; X has the shape (cases, channels, time)"
             )
+
+    def _queries(self: Any, X: Any) -> Series:
+        """What `predict` does before it predicts."""
+        self._check_is_fitted()
+        X = self._preprocess_collection(X, store_metadata=False)
+        self._check_shape(X)
+        return X
+
+    def predict_blocks(self, X: Any, method: str = "predict") -> Any:
+        """Predict a Dask array of queries block by block, without collecting it.
+
+        Returns a lazy Dask array. `method` is "predict" or "predict_proba".
+        """
+        from aeon_ene.out_of_core import predict_blocks
+
+        return predict_blocks(self, X, method)
 
     def set_params(self, **params: Any) -> Any:
         """Set parameters. `n_jobs` and `device` also reach the members of a fitted ensemble."""

@@ -72,13 +72,25 @@ def at_least(X: Series, length: int) -> Series:
     return X if X.shape[-1] >= length else _stretch(X, length)
 
 
+def z_normalised(X: np.ndarray) -> np.ndarray:
+    """Mean 0 and standard deviation 1 along the last axis; a flat series becomes zeros."""
+    centred = X - X[..., :1]  # exactly zero where flat, which subtracting the mean may not give
+    centred -= centred.mean(axis=-1, keepdims=True)
+    spread = centred.std(axis=-1, keepdims=True)
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def median_length(X: Series) -> int:
+    return int(np.median(lengths_of(X))) if isinstance(X, list) else X.shape[2]
+
+
 class Cases:
     """Checked series, with the engine's copies of them. A pickle holds only the series."""
 
     def __init__(self, X: Series):
         self.X, lengths = X, lengths_of(X)
         self.shortest, self.longest = int(lengths.min()), int(lengths.max())
-        self.median_length = int(np.median(lengths)) if isinstance(X, list) else self.longest
+        self.median_length = median_length(X)
         self._collections: dict[Any, Collection] = {}
 
     def __len__(self) -> int:

@@ -6,13 +6,13 @@ from typing import Any
 import aeon.distances
 import numpy as np
 
-from aeon_ene.base import EngineEstimator
+from aeon_ene.base import EngineEstimator, tracked
 from aeon_ene.cases import Cases, Series
 from aeon_ene.engine import jobs
 from aeon_ene.engine.devices import parse_device
 from aeon_ene.engine.intake import precision
 from aeon_ene.engine.tiles import Job
-from aeon_ene.engine.workers import showing_progress, thread_count
+from aeon_ene.engine.workers import thread_count
 from aeon_ene.measures.catalogue import MEASURES, integer, one_of, resolve
 
 _FALLBACK_PAIRS = 1 << 20  # of aeon's distance matrix that are held at once
@@ -104,7 +104,7 @@ class EngineNeighbors(EngineEstimator):
         if not on_engine(self._distance):
             return self._search_with_aeon(X, k)
         device = self._distance_params.get("device", self.device)
-        with showing_progress(type(self).__name__ if self.verbose else None):
+        with tracked(self, "search"):
             return jobs.nearest(self._job(None if X is None else Cases(X)), k, device, self.n_jobs)
 
     def _search_with_aeon(self, X: Series | None, k: int) -> tuple[np.ndarray, np.ndarray]:

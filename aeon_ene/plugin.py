@@ -7,7 +7,7 @@ every process, so this module imports nothing heavy and its entries load the eng
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -15,21 +15,34 @@ from typing import Any
 from _aeon_ene_autoload import Finder
 
 _TABLES = "aeon.distances._distance"
+_RESULTS = "aeon.benchmarking.results_loaders"
 _CLASSIFIERS = "aeon.classification.distance_based"
 _REGRESSORS = "aeon.regression.distance_based"
 
 # name: (the module that defines it, the aeon module that lists it)
 ESTIMATORS = {
     "ENEClassifier": ("aeon_ene.classification.ene", _CLASSIFIERS),
+    "ENEPlusClassifier": ("aeon_ene.classification.ene_plus", _CLASSIFIERS),
+    "EAIWClassifier": ("aeon_ene.classification.eaiw", _CLASSIFIERS),
+    "ShapeletEvidenceClassifier": (
+        "aeon_ene.classification.shapelet_evidence",
+        "aeon.classification.shapelet_based",
+    ),
+    "StringKernelClassifier": (
+        "aeon_ene.classification.string_kernel",
+        "aeon.classification.dictionary_based",
+    ),
+    "StringKernelSVC": ("aeon_ene.strings.svc", "aeon.classification.dictionary_based"),
+    "SampledKMeans": ("aeon_ene.clustering.sampled_kmeans", "aeon.clustering"),
     "FastElasticEnsemble": ("aeon_ene.classification.elastic_ensemble", _CLASSIFIERS),
     "FastKNeighborsClassifier": ("aeon_ene.classification.neighbors", _CLASSIFIERS),
     "FastKNeighborsRegressor": ("aeon_ene.regression.neighbors", _REGRESSORS),
 }
 # name: aeon's entry for the nearest relative
 DISTANCES = {"cid": "euclidean", "crd": "euclidean", "ene_ddtw": "ddtw"}
+_ACCELERATED = "euclidean squared dtw ddtw wdtw wddtw adtw msm twe erp lcss".split()
 
 _FLAG = "AEON_ENE_ACCELERATE"  # in the environment, so that child processes inherit it
-_ACCELERATED = "euclidean squared dtw ddtw wdtw wddtw adtw msm twe erp lcss".split()
 _KNN_METHODS = {
     _CLASSIFIERS: ("KNeighborsTimeSeriesClassifier", "_predict_proba"),
     _REGRESSORS: ("KNeighborsTimeSeriesRegressor", "_predict"),
@@ -81,6 +94,28 @@ def _list_estimators(module: ModuleType) -> None:
     vars(module).update(__getattr__=lookup, __dir__=lambda: sorted({*vars(module), *homes}))
 
 
+def result_name(label: str) -> str | None:
+    """The name under which aeon looks for the results of `label`, if it knows the label."""
+    try:
+        return str(import_module(_RESULTS).estimator_alias(label))
+    except ValueError:
+        return None
+
+
+def _accept_local_results(loaders: Any) -> None:
+    """aeon's loaders refuse a name that is not in their list. Let them take one whose file exists."""
+    load = getattr(loaders._load_to_dict, "__wrapped__", loaders._load_to_dict)
+
+    @wraps(load)
+    def load_to_dict(path: str, estimators: list[str], **options: Any) -> Any:
+        for name in estimators:
+            if not result_name(name) and os.path.isfile(f"{path}{name}{options['file_suffix']}"):
+                loaders.NAME_ALIASES[name] = []
+        return load(path, estimators, **options)
+
+    loaders._load_to_dict = load_to_dict
+
+
 def _swap(key: Any, current: Any, replace: Callable[[Any], Any]) -> Any:
     """What belongs in one of aeon's slots now: aeon's own function, or its replacement."""
     if os.environ.get(_FLAG) == "1":
@@ -114,6 +149,8 @@ def attach(module: ModuleType) -> None:
         return
     if module.__name__ == _TABLES:
         _register_distances(module)
+    elif module.__name__ == _RESULTS:
+        _accept_local_results(module)
     else:
         _list_estimators(module)
     _apply_acceleration(module)

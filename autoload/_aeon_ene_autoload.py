@@ -40,6 +40,7 @@ class Finder:
 
     watched = frozenset(
         {
+            "aeon.benchmarking.results_loaders",
             "aeon.distances._distance",
             "aeon.classification.dictionary_based",
             "aeon.classification.distance_based",

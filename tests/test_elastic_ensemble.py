@@ -27,7 +27,9 @@ X, queries = X / 500 + naive.walks(0, 10, 24) / 3, load_unit_test("test")[0] / 5
     ],
 )
 @pytest.mark.filterwarnings("ignore:The total space of parameters")
-def test_settings_weights_and_votes_are_aeons(params):
+def test_settings_weights_and_votes_are_aeons(params, monkeypatch):
+    # aeon leaves ties, which LCSS is full of, to argpartition; we give them to the lowest index.
+    monkeypatch.setattr(np, "argpartition", lambda a, kth, axis: np.argsort(a, axis, "stable"))
     ours = FastElasticEnsemble(**params).fit(X, y)
     with accelerate():  # only so that aeon's eight pairwise functions need not compile
         theirs = ElasticEnsemble(**params).fit(X, y)

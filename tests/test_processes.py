@@ -58,6 +58,7 @@ def test_ctrl_c_stops_jobs_that_would_take_hours(python):
         import numpy as np
         from aeon_ene.distances import distance, nearest_neighbors, pairwise_distance
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         X = np.random.default_rng(0).normal(size=(3, 2_000_000))
         for call in (
             lambda X: distance(X[0], X[1], "dtw"),
@@ -65,7 +66,7 @@ def test_ctrl_c_stops_jobs_that_would_take_hours(python):
             lambda X: nearest_neighbors(X, method="dtw", n_jobs=2),
         ):
             call(X[:, :500])
-            signal.alarm(120)
+            signal.alarm(60)
             threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
                 call(X)

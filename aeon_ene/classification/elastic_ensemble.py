@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.classification.distance_based import ElasticEnsemble
 from sklearn.model_selection import ParameterSampler, StratifiedShuffleSplit
 from sklearn.utils import check_random_state
@@ -12,6 +13,7 @@ from sklearn.utils import check_random_state
 from aeon_ene.base import EngineEstimator, progress
 from aeon_ene.cases import Cases, Series
 from aeon_ene.classification import rules
+from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.validation import best_setting, stratified_sample
 from aeon_ene.measures.catalogue import number, one_of
@@ -62,7 +64,10 @@ class FastElasticEnsemble(EngineEstimator, ElasticEnsemble):
 
     Attributes
     ----------
+    member_names_ : list of str
     estimators_ : list of FastKNeighborsClassifier
+    error_rates_ : ndarray
+        By leave-one-out.
     train_accs_by_classifier_ : ndarray
         The weight of each member.
 
@@ -135,19 +140,21 @@ class FastElasticEnsemble(EngineEstimator, ElasticEnsemble):
         self._distance_measures, random = self._measures(), check_random_state(self.random_state)
         cases, tuning = Cases(X), self._tuning_cases(y, random)
         tuning_cases = cases.subset(tuning)
-        chosen, weights, self.constituent_build_times_ = [], [], []
+        chosen, accuracies, self.constituent_build_times_ = [], [], []
         for measure in progress(self, self._distance_measures, "fit"):
             started = time.perf_counter()
             settings = self._settings(measure, X, random)
             setting, accuracy = best_setting(measure, settings, tuning_cases, y[tuning], self)
-            if len(tuning) < len(y) and not self.majority_vote:
+            if len(tuning) < len(y):
                 accuracy = best_setting(measure, [setting], cases, y, self)[1]
             chosen.append(setting)
-            weights.append(1.0 if self.majority_vote else accuracy)
+            accuracies.append(accuracy)
             self.constituent_build_times_.append(str(time.perf_counter() - started))
-        self.train_accs_by_classifier_ = np.array(weights)
+        self.member_names_, self.error_rates_ = self._distance_measures, 1 - np.array(accuracies)
+        self.train_accs_by_classifier_ = np.where(self.majority_vote, 1.0, accuracies)
 
         kept = stratified_sample(y, math.ceil(self.proportion_train_for_test * len(y)), random)
+        self._kept = kept
         references, runtime = cases.subset(kept), {"n_jobs": self.n_jobs, "device": self.device}
         self.estimators_ = [
             FastKNeighborsClassifier(measure, setting, **runtime)._fit_shared(references, y[kept])
@@ -158,6 +165,12 @@ class FastElasticEnsemble(EngineEstimator, ElasticEnsemble):
     def _predict_proba(self, X: Series) -> np.ndarray:
         votes = [knn._predict_proba(X) for knn in progress(self, self.estimators_, "predict")]
         return rules.weighted_vote(votes, self.train_accs_by_classifier_)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """For each query and member: its neighbour, distance, vote and weight."""
+        X, weights = self._queries(X), rules.shares(self.train_accs_by_classifier_)
+        table = member_table(self.member_names_, self.estimators_, weights, weights.nonzero()[0], X)
+        return table.assign(neighbour=self._kept[table.neighbour.to_numpy(int)])
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

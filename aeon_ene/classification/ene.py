@@ -3,18 +3,20 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, progress
+from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
 from aeon_ene.cases import Cases, Series
 from aeon_ene.classification import rules, validation
 from aeon_ene.classification.elastic_ensemble import settings_grid
+from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.members import named_members
 from aeon_ene.measures.catalogue import integer, number, one_of
 
 
-class ENEClassifier(EngineEstimator, BaseClassifier):
+class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """1-NN under several distances, combined by their training error rates.
 
     With its defaults this is the published ENE2: the member with the lowest leave-one-out error
@@ -114,8 +116,13 @@ class ENEClassifier(EngineEstimator, BaseClassifier):
         votes = [self.estimators_[m].predict_proba(X) for m in progress(self, voters, "predict")]
         return rules.combine(self.rule, votes, self.error_rates_[voters])
 
-    def _predict(self, X: Series) -> np.ndarray:
-        return self.classes_[self._predict_proba(X).argmax(axis=1)]
+    def explain(self, X: Any) -> pd.DataFrame:
+        """For each query and member: its neighbour, distance, vote and weight, and whether it is used.
+
+        Under "stacked" the decision rests on all the distances; see `influences`.
+        """
+        X, voters = self._queries(X), self._voters()
+        return member_table(self.member_names_, self.estimators_, self.weights_, voters, X)
 
     def _voters(self) -> np.ndarray:
         return rules.voters(self.rule, self.error_rates_, self.n_classes_)

@@ -4,7 +4,7 @@ A *mass* array has a row for each case, a column for each class, and a last colu
 frame Θ, which is the mass that a source leaves uncommitted. Each row sums to 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def without_small(masses: np.ndarray) -> np.ndarray:
     return np.column_stack([kept, 1 - kept.sum(axis=1)])
 
 
-def fuse(sources: Sequence[np.ndarray]) -> np.ndarray:
+def fuse(sources: Iterable[np.ndarray]) -> np.ndarray:
     """Dempster's rule.
 
     With only single classes and Θ, a class ends up with Π(m(class) + m(Θ)) − Π m(Θ). The

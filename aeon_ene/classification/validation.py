@@ -44,7 +44,7 @@ def fit_member(member: Any, cases: Cases, y: np.ndarray) -> Any:
     return clone(member).fit(cases.X, y)
 
 
-def _spread(probabilities: np.ndarray, seen: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def spread(probabilities: np.ndarray, seen: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Add zero columns for the classes that a part of the data lacks."""
     full = np.zeros((len(probabilities), len(classes)))
     full[:, np.searchsorted(classes, seen)] = probabilities
@@ -63,7 +63,7 @@ def cross_validated(
         if len(seen) > 1:
             fitted = fit_member(member, cases.subset(kept), y[kept])
             probabilities = fitted.predict_proba(select(cases.X, held))
-        result[held] = _spread(probabilities, seen, classes)
+        result[held] = spread(probabilities, seen, classes)
     return result
 
 
@@ -79,9 +79,9 @@ def left_out(
     if type(member) is KNeighborsTimeSeriesClassifier:
         member = FastKNeighborsClassifier(**member.get_params(deep=False))
     if isinstance(member, FastKNeighborsClassifier):
-        return _spread(fit_member(member, cases, y)._predict_proba(None), seen, classes)
+        return spread(fit_member(member, cases, y)._predict_proba(None), seen, classes)
     if len(seen) > 1 and member.get_tag("capability:train_estimate"):
-        return _spread(clone(member).fit_predict_proba(cases.X, y), seen, classes)
+        return spread(clone(member).fit_predict_proba(cases.X, y), seen, classes)
     folds = stratified_parts(y, min(_FOLDS_IN_PLACE_OF_LEAVE_ONE_OUT, len(y)), random)
     return cross_validated(member, cases, y, classes, folds)
 

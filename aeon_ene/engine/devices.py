@@ -13,6 +13,9 @@ class Device(NamedTuple):
     kind: str  # "cpu", "cuda" or "auto"
     index: int | None = None
 
+    def __str__(self) -> str:
+        return self.kind if self.index is None else f"{self.kind}:{self.index}"
+
 
 def parse_device(device: Any) -> Device:
     match = re.fullmatch(r"(cpu|auto)|cuda(?::(\d+))?", device) if isinstance(device, str) else None

@@ -20,6 +20,20 @@ def precision(dtype: Any) -> np.dtype:
     return np.dtype(dtype)
 
 
+class BadCaseError(ValueError):
+    """A case holds a value that no distance can use."""
+
+    def __init__(self, case: int, name: str, fault: str):
+        super().__init__(case, name, fault)
+        self.case = case
+
+    def __str__(self) -> str:
+        return "case {} of {} {}".format(*self.args)
+
+    def renumbered(self, case: int) -> "BadCaseError":
+        return BadCaseError(int(case), *self.args[1:])
+
+
 class GpuArray:
     """What can be known of a caller's GPU array without touching CUDA."""
 
@@ -119,18 +133,14 @@ def measure_up(cases: Cases, name: str) -> tuple[np.ndarray, int]:
 def check_magnitudes(magnitudes: np.ndarray, name: str) -> None:
     """Refuse the first case whose greatest absolute value, or NaN, no distance can use."""
     limit = LARGEST_VALUE[np.dtype(np.float64)]
-    for case in np.flatnonzero(~(magnitudes <= limit))[:1]:
+    for case in np.flatnonzero(~(magnitudes <= limit))[:1].tolist():
+        fault = f"has a value of magnitude {magnitudes[case]:g}; the limit is {limit:g}, so rescale"
         if np.isnan(magnitudes[case]):
-            raise ValueError(
-                f"case {case} of {name} contains NaN; fill missing values first, for example "
-                "with aeon.transformations.collection.SimpleImputer"
+            fault = (
+                "contains NaN; fill missing values first, for example with "
+                "aeon.transformations.collection.SimpleImputer"
             )
-        if np.isinf(magnitudes[case]):
-            raise ValueError(f"case {case} of {name} contains infinity")
-        raise ValueError(
-            f"case {case} of {name} has a value of magnitude {magnitudes[case]:g}; "
-            f"the limit is {limit:g}, so rescale the data"
-        )
+        raise BadCaseError(case, name, "contains infinity" if np.isinf(magnitudes[case]) else fault)
 
 
 def check_values(values: np.ndarray, cases: Cases, name: str) -> float:

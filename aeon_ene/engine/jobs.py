@@ -40,6 +40,15 @@ def needs_gpu(job: Job, device: Any) -> bool:
     return find_gpu(settle_device(device, job.work, job.x, job.y)) is not None
 
 
+def local_plan(device: Any, work: float, n_jobs: int | None) -> tuple[Device, int | None]:
+    """The device for the tasks of a job, and their threads. A cluster's workers find their own."""
+    place = settle_device(device, work)
+    if workers.clustered():
+        return place, n_jobs
+    gpu = find_gpu(place)
+    return (Device("cuda", gpu.index), 1) if gpu else (Device("cpu"), n_jobs)
+
+
 def _backend(device: Device) -> Any:
     gpu = find_gpu(device)
     if gpu is None:

@@ -17,7 +17,7 @@ _ENTROPY_GRID = 2.0**49
 
 
 @traced
-def _add_square(total: Symbol, a: Symbol, b: Symbol) -> Symbol:
+def add_square(total: Symbol, a: Symbol, b: Symbol) -> Symbol:
     return total + square(a - b)
 
 
@@ -52,7 +52,7 @@ def squared_gap(x: Any, y: Any, lag: int, length: int, channels: int) -> float:
     total = 0.0
     for t in range(length - lag):
         for c in range(channels):
-            total = _add_square(total, sample(x, t + lag, c), sample(y, t, c))
+            total = add_square(total, sample(x, t + lag, c), sample(y, t, c))
     return total
 
 

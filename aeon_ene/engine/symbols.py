@@ -112,6 +112,11 @@ class Symbol:
         """This scalar as a 64-bit integer."""
         return Symbol(self.builder, self.convert(self, INDEX))
 
+    def reinterpret(self) -> "Symbol":
+        """The same 64 bits as a float if this is an integer, and as an integer if not."""
+        kind = _shaped(INDEX if self.floating else _FLOATS[1], self.lanes)
+        return Symbol(self.builder, self.builder.bitcast(self.value, kind))
+
     def _call(self, name: str, *values: Any) -> "Symbol":
         kind = values[0].type
         suffix = _element(kind).intrinsic_name
@@ -233,6 +238,10 @@ class Memory:
         self.builder, self.array, self.numba_type = builder, array, numba_type
         self.element = array.data.type.pointee
         self.itemsize = getattr(numba_type.dtype, "bitwidth", 8) // 8
+
+    @property
+    def size(self) -> Symbol:
+        return Symbol(self.builder, self.array.nitems)
 
     def _pointer(self, index: Any, lanes: int | None) -> Any:
         builder, data = self.builder, self.array.data

@@ -31,6 +31,9 @@ class Job:
     references: Collection | None = None
     dtype: Any = np.float64
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Job, (self.metric, self.queries, self.references, self.dtype)
+
     def check(self, names: tuple[str, str] = ("X", "y")) -> "Job":
         """Refuse data that the metric cannot take."""
         metric, first = self.metric, self.queries

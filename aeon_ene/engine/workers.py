@@ -1,8 +1,9 @@
 """Run the tasks of a job: in line, on threads, or on the cluster that joblib is set to."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -17,6 +18,7 @@ SMALL_JOB = 2e6
 UNINTERRUPTED_JOB = 1e8
 
 _label: ContextVar[str | None] = ContextVar("progress label", default=None)
+_running = threading.local()  # `halt` is set while this thread runs a task
 
 Task = Callable[[Any, Any, np.ndarray], Any]
 
@@ -61,6 +63,23 @@ def capacity(n_jobs: int | None) -> int:
     return max(backend.effective_n_jobs(-1), 1) if backend else threads
 
 
+def run_task(task: Task, shared: Any, item: Any, halt: np.ndarray) -> Any:
+    """Run a task so that any job it starts stays on this thread and halts with it."""
+    outer, _running.halt = getattr(_running, "halt", None), halt
+    try:
+        return task(shared, item, halt)
+    finally:
+        _running.halt = outer
+
+
+def _nested(task: Task, shared: Any, items: Iterable[Any], halt: np.ndarray) -> Iterator[Any]:
+    for item in items:
+        result = task(shared, item, halt)
+        if halt[0]:
+            raise CancelledError
+        yield item, result
+
+
 def on_threads(task: Task, shared: Any, items: Iterator[Any], threads: int) -> Iterator[Any]:
     """The caller only waits, so it sees Ctrl-C at once and tells the kernels to halt."""
     halt = np.zeros(1, np.bool_)
@@ -69,7 +88,7 @@ def on_threads(task: Task, shared: Any, items: Iterator[Any], threads: int) -> I
         try:
             while True:
                 for item in islice(items, threads + (threads > 1) - len(running)):
-                    running[pool.submit(task, shared, item, halt)] = item
+                    running[pool.submit(run_task, task, shared, item, halt)] = item
                 if not running:
                     return
                 for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
@@ -88,6 +107,8 @@ def run(
     should return soon after ``halt[0]`` is set; its result is then discarded. `work` is the
     whole job's size in cells.
     """
+    if (halt := getattr(_running, "halt", None)) is not None:
+        return _nested(task, shared, items, halt)
     threads, backend = min(thread_count(n_jobs), count), _dask_backend()
     results: Iterator[tuple[Any, Any]]
     if backend and work >= SMALL_JOB:
@@ -95,11 +116,11 @@ def run(
 
         results = on_cluster(backend, task, shared, iter(items))
     elif work < (SMALL_JOB if threads > 1 else UNINTERRUPTED_JOB):
-        results = ((item, task(shared, item, np.zeros(1, np.bool_))) for item in items)
+        results = _nested(task, shared, items, np.zeros(1, np.bool_))
     else:
         results = on_threads(task, shared, iter(items), threads)
     if _label.get() is None:
         return results
     from tqdm.auto import tqdm
 
-    return iter(tqdm(results, _label.get(), count, leave=False, unit="tile", delay=0.5))
+    return iter(tqdm(results, _label.get(), count, leave=None, unit="tile"))

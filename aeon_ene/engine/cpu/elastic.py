@@ -6,7 +6,7 @@ import numpy as np
 
 from aeon_ene.engine.access import Packed, Stored, channel_count, read
 from aeon_ene.engine.compiling import kernel, routine
-from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, load_lanes, pack, store_lanes
+from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, load_lanes, nothing_held, pack, padded, pairs_in_blocks, store_lanes
 from aeon_ene.engine.host import STRIP_ROWS
 from aeon_ene.engine.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
@@ -93,11 +93,6 @@ def _ragged_pairs(
             store_lanes(out, first, finish(measure, load_lanes(scratch.corners, 0, row), n, m, cutoff))
 
 
-def _padded(values: np.ndarray, lanes: int) -> np.ndarray:
-    """The last value fills up the last block, as the last pair does."""
-    return np.concatenate([values, np.full(lanes, values[-1])])
-
-
 class PairKernel:
     """Computes lists of pairs of one job in one precision. It owns scratch, so one thread each."""
 
@@ -112,9 +107,6 @@ class PairKernel:
         self.row = lane_buffer(m, 1, dtype)
         if not job.ragged:
             self.shapes = shapes_of(job.metric, self.x.lengths[:1], self.y.lengths[:1], dtype)
-
-    def _nothing_held(self) -> np.ndarray:
-        return np.full(self.lanes + 1, -1)
 
     def __call__(self, rows: np.ndarray, columns: np.ndarray, cutoffs: Any = np.inf) -> np.ndarray:
         """The distance of each pair. One above its cutoff may come back as infinity."""
@@ -149,51 +141,34 @@ class PairKernel:
         return total
 
     def _sweep(self, rows: Any, columns: Any, limits: np.ndarray, shapes: Shapes) -> np.ndarray:
-        ragged, lanes = self.job.ragged, self.lanes
+        ragged, size = self.job.ragged, len(rows) + self.lanes
         x, y = (
             _Side(
                 side.values,
                 side.starts[cases],
-                _padded(side.lengths[cases], lanes) if ragged else side.lengths,
+                padded(side.lengths[cases], size) if ragged else side.lengths,
                 buffer,
-                self._nothing_held(),
+                nothing_held(self.dtype),
             )
             for side, cases, buffer in zip((self.x, self.y), (rows, columns), self.buffers)
         )
-        out = np.full(len(rows) + lanes, np.inf, self.dtype)
-        common = self.measure, x, y, self.channels, shapes, self.row, _padded(limits, lanes), out
+        out = np.full(size, np.inf, self.dtype)
+        common = self.measure, x, y, self.channels, shapes, self.row, padded(limits, size), out
         if ragged:
             band = lane_buffer(self.x.longest, 2, self.dtype)
             table = lane_buffer(max(self.x.longest, self.y.longest), 1, self.dtype)
-            corners = np.empty(lanes, self.dtype)
-            scratch = _Ragged(band, self._nothing_held(), table, self._nothing_held(), corners)
+            corners = np.empty(self.lanes, self.dtype)
+            scratch = _Ragged(band, nothing_held(self.dtype), table, nothing_held(self.dtype), corners)
             _ragged_pairs(*common, self.halt, scratch)
         else:
             _uniform_pairs(*common, self.halt)
         return out[: len(rows)]
 
 
-@kernel
-def _list_pairs(height: int, width: int, lanes: int, upper: bool, rows: Any, columns: Any) -> None:
-    """List whole blocks first, each row against the same columns, so that those are packed once."""
-    p, blocked = 0, width - width % lanes
-    for first in range(0, blocked, lanes):
-        for r in range(first if upper else height):
-            for c in range(first, first + lanes):
-                rows[p], columns[p] = r, c
-                p += 1
-    for c in range(width):
-        top = 0 if c >= blocked else c - c % lanes if upper else height
-        for r in range(top, c if upper else height):
-            rows[p], columns[p] = r, c
-            p += 1
-
-
 def elastic_matrix(job: Job, tile: Tile, halt: np.ndarray) -> np.ndarray:
     height, width = len(tile.rows), len(tile.columns)
     compute = PairKernel(job, job.dtype, halt)
-    r, c = np.empty((2, height * (height - 1) // 2 if tile.diagonal else height * width), np.int64)
-    _list_pairs(height, width, compute.lanes, bool(tile.diagonal), r, c)
+    r, c = pairs_in_blocks(height, width, compute.lanes, tile.diagonal)
     result = np.zeros((height, width), job.dtype)
     result.ravel()[r * width + c] = compute(tile.rows[r], tile.columns[c])
     return result + result.T if tile.diagonal else result

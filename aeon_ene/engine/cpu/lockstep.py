@@ -11,7 +11,7 @@ import numpy as np
 from aeon_ene.engine.access import Packed
 from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.compiling import kernel
-from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, pack
+from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, nothing_held, pack, padded
 from aeon_ene.engine.host import VECTOR_BYTES
 from aeon_ene.engine.statistics import bits_table, conclude, lockstep_totals
 from aeon_ene.engine.symbols import Memory, Symbol, fold
@@ -112,11 +112,7 @@ def _joint_entropies(
 
 
 def _lanes_scratch(size: int, dtype: Any) -> tuple[np.ndarray, np.ndarray]:
-    return lane_buffer(size, 1, dtype), np.full(lane_count(dtype) + 1, -1)
-
-
-def _filled(values: np.ndarray, size: int) -> np.ndarray:
-    return np.concatenate([values, np.full(size - len(values), values[-1])])
+    return lane_buffer(size, 1, dtype), nothing_held(dtype)
 
 
 def _room(rows: np.ndarray, columns: np.ndarray, dtype: Any) -> np.ndarray:
@@ -135,11 +131,11 @@ def sums(
     statistics = statistics or (np.zeros(1), np.zeros(1))
     _sums(
         measure,
-        (x.values, _filled(x.starts[rows], len(out))),
+        (x.values, padded(x.starts[rows], len(out))),
         unrolled(x.channels // y.channels),
         (y.values, y.starts[columns]),
         size,
-        tuple(map(_filled, statistics, out.shape)),
+        tuple(map(padded, statistics, out.shape)),
         bool(upper),
         _lanes_scratch(size, dtype),
         out,

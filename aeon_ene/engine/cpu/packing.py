@@ -23,6 +23,16 @@ def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
     return spare[start : start + size].view(dtype)
 
 
+def nothing_held(dtype: Any) -> np.ndarray:
+    """What `pack` remembers of an empty buffer."""
+    return np.full(lane_count(dtype) + 1, -1)
+
+
+def padded(values: np.ndarray, size: int) -> np.ndarray:
+    """The last value repeats to fill the last block, as the last series does in `pack`."""
+    return np.concatenate([values, np.full(size - len(values), values[-1])])
+
+
 def _transpose(rows: list[Symbol]) -> list[Symbol]:
     """A square of vectors, by swapping its off-diagonal blocks of side 1, 2, 4 and so on."""
     side, block = len(rows), 1
@@ -99,3 +109,26 @@ def load_lanes(values: Memory, index: Symbol, like: Memory) -> Symbol:
 @traced
 def store_lanes(values: Memory, index: Symbol, vector: Symbol) -> None:
     values.store(index, vector)
+
+
+@kernel
+def _list_pairs(height: int, width: int, lanes: int, upper: bool, rows: Any, columns: Any) -> None:
+    """List whole blocks first, each row against the same columns, so that those are packed once."""
+    p, blocked = 0, width - width % lanes
+    for first in range(0, blocked, lanes):
+        for r in range(first if upper else height):
+            for c in range(first, first + lanes):
+                rows[p], columns[p] = r, c
+                p += 1
+    for c in range(width):
+        top = 0 if c >= blocked else c - c % lanes if upper else height
+        for r in range(top, c if upper else height):
+            rows[p], columns[p] = r, c
+            p += 1
+
+
+def pairs_in_blocks(height: int, width: int, lanes: int, upper: bool) -> np.ndarray:
+    """The rows and the columns of a matrix's pairs, or of those above its diagonal."""
+    pairs = np.empty((2, height * (height - 1) // 2 if upper else height * width), np.int64)
+    _list_pairs(height, width, lanes, bool(upper), pairs[0], pairs[1])
+    return pairs

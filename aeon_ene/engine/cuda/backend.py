@@ -58,8 +58,7 @@ class CudaBackend:
             q, c = job.x.levels(measure.n_bins), job.y.levels(measure.n_bins)
             sides = self._fetch(q, rows), self._fetch(c, columns)
             task = *sides, measure.n_bins, bits_table(q.longest), out
-            threads = min(out.size, BLOCK)
-            gpu.launch(lockstep.joint_entropies, -(-out.size // threads), threads, task)
+            gpu.cover(lockstep.joint_entropies, out.size, task)
         x, y, _ = job.parts(job.dtype)
         statistics = job.x.statistic(measure)[rows], job.y.statistic(measure)[columns]
         sides = self._fetch(x, rows), self._fetch(y, columns)

@@ -115,7 +115,11 @@ class Gpu:
         with self.active():
             function[blocks, threads](task)
 
+    def cover(self, function: Any, count: int, task: tuple[Any, ...]) -> None:
+        """Launch at least `count` threads."""
+        threads = min(count, BLOCK)
+        self.launch(function, -(-count // threads), threads, task)
+
     def each(self, function: Any, count: int, *arguments: Any) -> None:
         """Run ``function(i, i + 1, *arguments)`` in a thread for each i below `count`."""
-        threads = min(count, BLOCK)
-        self.launch(_thread_for_each_index(function), -(-count // threads), threads, (count, arguments))
+        self.cover(_thread_for_each_index(function), count, (count, arguments))

@@ -1,0 +1,5 @@
+import sys
+
+from aeon_ene.cli import main
+
+sys.exit(main())

@@ -1,0 +1,97 @@
+"""The ensemble of interval weights (EAIW) of Li, Wang, Ma and Huang."""
+
+from typing import Any
+
+import numpy as np
+from aeon.classification import BaseClassifier
+
+from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
+from aeon_ene.cases import Series, median_length, resampled, z_normalised
+from aeon_ene.classification.rules import shares
+from aeon_ene.engine import jobs, workers
+from aeon_ene.engine.intake import collect
+from aeon_ene.engine.intervals import interval_hits
+from aeon_ene.engine.tiles import Job
+from aeon_ene.measures.catalogue import number, resolve
+
+
+def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray:
+    queries, references, device = shared
+    window = slice(interval[0], interval[1] + 1)
+    sides = (collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in (queries, references))
+    return jobs.nearest(Job(resolve("dtw", {}), *sides), 1, device).indices[:, 0]
+
+
+class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+    """A weighted vote of 1-NN DTW on intervals, one for each start point.
+
+    Series are z-normalised. The weight of an interval is the leave-one-out accuracy of 1-NN ED
+    on it, and each start point keeps its best interval, the shortest among equals. Series of
+    unequal length are resampled to the median training length.
+
+    Parameters
+    ----------
+    power : float, default=1.0
+        Members vote by their weight to this power; the paper's is 1.
+    n_jobs : int, default=1
+        CPU threads; -1 uses every core.
+    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
+    verbose : int, default=0
+        Show a progress bar.
+
+    Attributes
+    ----------
+    intervals_ : ndarray of shape (n_timepoints - 1, 2)
+        The first and the last sample of each member's interval.
+    weights_ : ndarray of shape (n_timepoints - 1,)
+        The accuracy of each interval.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_gunpoint
+    >>> eaiw = EAIWClassifier().fit(*load_gunpoint("train"))
+    >>> eaiw.intervals_.shape, float(eaiw.weights_.max())
+    ((149, 2), 1.0)
+    """
+
+    _tags = {**ANY_SERIES, "algorithm_type": "distance"}
+
+    def __init__(self, power: float = 1.0, n_jobs: int = 1, device: str = "cpu", verbose: int = 0):
+        self.power = power
+        self.n_jobs = n_jobs
+        self.device = device
+        self.verbose = verbose
+        super().__init__()
+
+    def _check_parameters(self, X: Series) -> None:
+        number("power", self.power, 0, 100)
+        if median_length(X) < 2:
+            raise ValueError("an interval needs 2 samples, but the series of X have 1")
+
+    def _fit(self, X: Series, y: np.ndarray) -> "EAIWClassifier":
+        self.X_ = z_normalised(resampled(X, median_length(X)))
+        self.y_ = np.searchsorted(self.classes_, y)
+        with tracked(self, "fit"):
+            hits = interval_hits(collect(self.X_, "X"), self.y_, self.device, self.n_jobs)
+        starts = np.arange(len(hits) - 1)
+        ends = np.array([a + 1 + hits[a, a + 1 :].argmax() for a in starts])
+        self.intervals_ = np.column_stack([starts, ends])
+        self.weights_ = hits[starts, ends] / len(y)
+        return self
+
+    def _predict_proba(self, X: Series) -> np.ndarray:
+        queries = z_normalised(resampled(X, self.X_.shape[2]))
+        # Whole numbers of cases add up exactly, in any order, so tied classes stay tied.
+        amounts = np.rint(self.weights_ * len(self.y_)) ** self.power
+        amounts = amounts if amounts.any() else shares(amounts)
+        members = [(a, b) for a, b in self.intervals_[amounts > 0].tolist()]
+        work = len(X) * self.X_[:, :, 0].size * sum((b - a + 1) ** 2 for a, b in members)
+        place, n_jobs = jobs.local_plan(self.device, work, self.n_jobs)
+        shared = collect(queries, "X"), collect(self.X_, "X"), str(place)
+        votes, answers = np.zeros((len(X), self.n_classes_)), {}
+        with tracked(self, "predict"):
+            for member, nearest in workers.run(_nearest_on, shared, members, len(members), n_jobs, work):
+                answers[member[0]] = self.y_[nearest].astype(np.int32)
+        for start in sorted(answers):
+            votes[np.arange(len(X)), answers[start]] += amounts[start]
+        return votes / votes.sum(axis=1, keepdims=True)

@@ -1,0 +1,214 @@
+"""The shapelet ensemble with weighted Dempster-Shafer evidence of Song, Wang and Wang."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from aeon.classification import BaseClassifier
+from sklearn.utils import check_random_state
+
+from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress, tracked
+from aeon_ene.cases import Series, at_least, lengths_of, median_length
+from aeon_ene.classification import evidence, shapelet_candidates
+from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_forest, grow_list
+from aeon_ene.engine import jobs, workers
+from aeon_ene.engine.collection import Collection
+from aeon_ene.engine.intake import collect
+from aeon_ene.engine.shapelets import Shapelets, best_matches
+from aeon_ene.measures.catalogue import integer, one_of
+
+_QUERIES_AT_ONCE = 4096
+
+
+class Source(NamedTuple):
+    """The classifier of one channel. Feature k is the distance of shapelet k, or past the last
+    shapelet, the position of one."""
+
+    origins: shapelet_candidates.Candidates
+    shapelets: Shapelets
+    unit: float  # of the channel's values, so that squares of them fit in float32
+    trees: Trees
+    accuracy: float
+    class_order: np.ndarray | None  # of a decision list
+
+
+def _channel(X: Series, channel: int, unit: float = 1.0) -> Collection:
+    part = [x[channel] / unit for x in X] if isinstance(X, list) else X[:, channel] / unit
+    return collect(part, "X")
+
+
+def _features(shapelets: Shapelets, series: Collection, device: Any, n_jobs: Any) -> np.ndarray:
+    matches = np.minimum(best_matches(shapelets, series, device, n_jobs), 1e30)
+    return np.hstack(matches, dtype=np.float32)
+
+
+def _fit_source(shared: Any, item: tuple[Collection, float, int], halt: Any) -> Source:
+    (y, longest, paper, n_shapelets, n_estimators, device), (series, unit, seed) = shared, item
+    random = np.random.RandomState(seed)
+    if n_shapelets is None:
+        candidates = shapelet_candidates.every_subsequence(series.lengths, longest)
+    else:
+        arguments = series.lengths, y, longest, n_shapelets, not paper, random
+        candidates = shapelet_candidates.sampled(*arguments)
+    features, count, order = _features(candidates.cut(series), series, device, 1), len(candidates.case), None
+    if paper:
+        trees, order = grow_list(features[:, :count], y, y[candidates.case])
+        accuracy = float((count_votes(trees, features, len(order)).argmax(axis=1) == y).mean())
+    else:
+        trees, accuracy = grow_forest(features, y, n_estimators, random, halt)
+    # Keep the shapelets that some node tests, and at least one.
+    tests = trees.feature >= 0
+    used = np.unique(trees.feature[tests] % count) if tests.any() else np.zeros(1, int)
+    kind, shapelet = np.divmod(trees.feature[tests], count)
+    trees.feature[tests] = kind * len(used) + np.searchsorted(used, shapelet)
+    kept = candidates.select(used)
+    return Source(kept, kept.cut(series), unit, trees, accuracy, order)
+
+
+class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+    """A shapelet classifier for each channel, fused by Dempster's rule.
+
+    Parameters
+    ----------
+    form : {"forest", "list"}, default="forest"
+        "forest" is bagged trees on the distances and positions of short dilated shapelets,
+        weighted by out-of-bag accuracy. "list" is the paper's: one decision list of z-normalised
+        shapelets, weighted by training accuracy.
+    masses : {"discounted", "paper"}, default="discounted"
+        "discounted" commits a channel's accuracy to its probabilities and drops channels at or
+        below chance. "paper" commits the squared accuracy to the predicted class, halves the
+        rest down the ranking, and applies the paper's two conflict rules.
+    n_shapelets : int or None, default=1000
+        Candidates drawn for each channel. None takes every subsequence, as the paper does.
+    n_estimators : int, default=200
+        Trees for each channel.
+    n_jobs : int, default=1
+        CPU threads; -1 uses every core.
+    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
+        Where shapelets are matched. Trees grow on the CPU.
+    random_state : int, RandomState or None, default=0
+    verbose : int, default=0
+        Show a progress bar.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (n_channels,)
+        The accuracy of each channel's classifier.
+    channels_ : ndarray
+        The channels that take part in the fusion.
+    shapelets_ : DataFrame
+        The shapelets in use, those that the most nodes test first.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_basic_motions
+    >>> model = ShapeletEvidenceClassifier().fit(*load_basic_motions("train"))
+    >>> model.score(*load_basic_motions("test"))
+    1.0
+    """
+
+    _tags = {**ANY_SERIES, "algorithm_type": "shapelet"}
+
+    def __init__(
+        self,
+        form: str = "forest",
+        masses: str = "discounted",
+        n_shapelets: int | None = 1000,
+        n_estimators: int = 200,
+        n_jobs: int = 1,
+        device: str = "cpu",
+        random_state: Any = 0,
+        verbose: int = 0,
+    ):
+        self.form = form
+        self.masses = masses
+        self.n_shapelets = n_shapelets
+        self.n_estimators = n_estimators
+        self.n_jobs = n_jobs
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
+
+    def _check_parameters(self, X: Series) -> None:
+        one_of("form", self.form, ("forest", "list"))
+        one_of("masses", self.masses, ("discounted", "paper"))
+        integer("n_estimators", self.n_estimators)
+        longest = max(median_length(X), shapelet_candidates.SHORTEST)
+        if self.n_shapelets is None:
+            count = shapelet_candidates.count_all(np.maximum(lengths_of(X), longest), longest)
+        else:
+            count = integer("n_shapelets", self.n_shapelets)
+        what = f"matching {count:,} shapelets with {len(X):,} series"
+        jobs.require_memory(count * (48 * len(X) + 8 * longest), what, "lower n_shapelets")
+
+    def _fit(self, X: Series, y: np.ndarray) -> "ShapeletEvidenceClassifier":
+        # No shapelet spans more than this, and shorter series are stretched to it.
+        self._span = max(median_length(X), shapelet_candidates.SHORTEST)
+        X, channels = at_least(X, self._span), len(X[0])
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=channels)
+        ranges = np.median([np.ptp(x, axis=1) for x in X], axis=0)
+        units = np.exp2(np.frexp(ranges)[1].astype(float)).tolist()  # dividing by them is exact
+        items = ((_channel(X, c, units[c]), units[c], int(seeds[c])) for c in range(channels))
+        work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
+        place, n_jobs = jobs.local_plan(self.device, work, self.n_jobs)
+        labels = np.searchsorted(self.classes_, y)
+        shared = labels, self._span, self.form == "list", self.n_shapelets, self.n_estimators, str(place)
+        with tracked(self, "fit"):
+            fitted = {item[2]: s for item, s in workers.run(_fit_source, shared, items, channels, n_jobs, work)}
+        self._sources, self._labels = [fitted[seed] for seed in seeds.tolist()], y
+        self.weights_ = np.array([source.accuracy for source in self._sources])
+        self.channels_ = evidence.credible(self.weights_, 1 / self.n_classes_, self.masses == "paper")
+        return self
+
+    @property
+    def shapelets_(self) -> pd.DataFrame:
+        """Each row has a channel, the case, label and start it was cut from, and its values."""
+        tables = []
+        for channel, (origins, shapelets, unit, trees, *_) in enumerate(self._sources):
+            pieces = np.split(shapelets.centred, shapelets.starts[1:])
+            scales = np.where(origins.normalised, 1, unit)
+            tested = trees.feature[trees.feature >= 0] % len(pieces)
+            columns = {
+                "channel": channel,
+                "number": np.arange(len(pieces)),
+                "label": self._labels[origins.case],
+                **origins._asdict(),
+                "tests": np.bincount(tested, minlength=len(pieces)),
+                "values": [(p + mean) * s for p, mean, s in zip(pieces, shapelets.means, scales)],
+            }
+            tables.append(pd.DataFrame(columns))
+        return pd.concat(tables).sort_values("tests", ascending=False, kind="stable", ignore_index=True)
+
+    def _matches(self, X: Series, channel: int) -> np.ndarray:
+        source = self._sources[channel]
+        series = _channel(at_least(X, self._span), channel, source.unit)
+        return _features(source.shapelets, series, self.device, self.n_jobs)
+
+    def _source_masses(self, X: Series, channel: int) -> np.ndarray:
+        source, starts = self._sources[channel], range(0, len(X), _QUERIES_AT_ONCE)
+        batches = (self._matches(X[first : first + _QUERIES_AT_ONCE], channel) for first in starts)
+        votes = np.vstack([count_votes(source.trees, batch, self.n_classes_) for batch in batches])
+        if self.masses == "discounted":
+            return evidence.discounted(votes / len(source.trees.roots), source.accuracy)
+        order = np.arange(self.n_classes_) if source.class_order is None else source.class_order
+        ranking = order[np.argsort(-votes[:, order], axis=1, kind="stable")]
+        return evidence.without_small(evidence.ranked(ranking, source.accuracy))
+
+    def _fused(self, X: Series) -> np.ndarray:
+        return evidence.fuse(self._source_masses(X, c) for c in progress(self, self.channels_, "predict"))
+
+    def _predict_proba(self, X: Series) -> np.ndarray:
+        return evidence.pignistic(self._fused(X))
+
+    def belief(self, X: Any) -> np.ndarray:
+        """For each case and class, the mass that the fused evidence commits to the class."""
+        return evidence.belief(self._fused(self._queries(X)))
+
+    def plausibility(self, X: Any) -> np.ndarray:
+        """For each case and class, the mass that is not committed to another class."""
+        return evidence.plausibility(self._fused(self._queries(X)))
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+        return [{"n_shapelets": 30, "n_estimators": 5}, {"form": "list", "masses": "paper", "n_shapelets": 30}]

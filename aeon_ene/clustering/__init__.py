@@ -1,0 +1,1 @@
+"""Clusterers. Import them from `aeon_ene`."""

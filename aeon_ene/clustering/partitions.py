@@ -1,0 +1,33 @@
+"""Pass over data one partition at a time, wherever the data lives."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from aeon_ene.engine import workers
+from aeon_ene.out_of_core import is_dask_array, whole_cases
+
+# (shared, partition, the number of its first case) -> result
+Mapper = Callable[[Any, Any, int], Any]
+
+
+def _map_one(shared: tuple[Mapper, Any], item: tuple[Any, int], halt: Any) -> Any:
+    return shared[0](shared[1], *item)
+
+
+def map_partitions(mapper: Mapper, shared: Any, X: Any, size: int, n_jobs: Any) -> list[Any]:
+    """The results in the order of the data. A Dask array's partitions are its own blocks."""
+    if is_dask_array(X):
+        import dask
+
+        X, once = whole_cases(X), dask.delayed(shared, traverse=False)
+        blocks = zip(X.to_delayed().ravel(), np.cumsum((0, *X.chunks[0])).tolist(), X.chunks[0])
+        tasks = [dask.delayed(mapper)(once, block, first) for block, first, rows in blocks if rows]
+        return list(dask.compute(*tasks))
+    count = -(-len(X) // size)
+    edges = (np.arange(count + 1) * len(X) // count).tolist()
+    items = ((X[first:last], first) for first, last in zip(edges, edges[1:]))
+    work = 100.0 * len(X) * np.size(X[0])
+    results = workers.run(_map_one, (mapper, shared), items, count, n_jobs, work)
+    return [result for _, result in sorted((item[1], result) for item, result in results)]

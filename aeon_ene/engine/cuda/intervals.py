@@ -1,0 +1,48 @@
+"""Interval scores on a GPU: a thread for each query, end and few starts."""
+
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.cuda.device import Gpu
+from aeon_ene.engine.intervals import STARTS, Sums, accumulate, right_neighbours
+
+_KEYS_IN_A_LAUNCH = 1 << 37
+
+
+@kernel
+def _flags(sums: Sums, q: int, start: int, stop: int) -> Any:
+    return right_neighbours(sums, q, start, stop, ())
+
+
+@cuda.jit
+def count_intervals(task: Any) -> None:
+    """The threads of a warp take consecutive ends, which lie together in the table."""
+    sums, queries, counts = task
+    side = sums.blocks * sums.lanes
+    thread = np.int64(cuda.blockIdx.x) * cuda.blockDim.x + cuda.threadIdx.x
+    stop, start = thread % side, thread // side % (side // STARTS) * STARTS
+    q = thread // (side * side // STARTS)
+    if q < queries and start < stop:
+        for flag in _flags(sums, q, start, stop):
+            if flag:
+                cuda.atomic.add(counts, start * side + stop, 1)
+            start += 1
+
+
+def count_on_gpu(gpu: Gpu, sums: Sums, queries: range, halt: Any) -> np.ndarray:
+    cases, side = len(sums.labels), sums.blocks * sums.lanes
+    fitting = min(gpu.budget() // (8 * cases * side), _KEYS_IN_A_LAUNCH // (cases * side * side))
+    batch = max(min(fitting, len(queries)), 1)
+    sums = gpu.upload(sums._replace(table=gpu.empty(batch * cases * side, np.int64)))
+    counts = gpu.zeros(side * side, np.int32)
+    for first in queries[::batch]:
+        if halt[0]:
+            break
+        sums, count = sums._replace(first_query=first), min(batch, queries.stop - first)
+        gpu.each(accumulate, count * cases, sums)
+        gpu.cover(count_intervals, count * side * side // STARTS, (sums, count, counts))
+        gpu.wait()
+    return gpu.download(counts).reshape(side, side)
