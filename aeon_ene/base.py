@@ -136,10 +136,13 @@ class EngineEstimator(Versioned):
 
         return predict_blocks(self, X, method)
 
+    def _fitted_members(self) -> list[Any]:
+        return [*(getattr(self, "estimators_", None) or ()), *getattr(self, "_stacked", ())]
+
     def set_params(self, **params: Any) -> Any:
         """Set parameters. `n_jobs` and `device` also reach the members of a fitted ensemble."""
         super().set_params(**params)  # type: ignore[misc]
         if params.keys() & RUNTIME_PARAMETERS:
-            for member in getattr(self, "estimators_", None) or ():
+            for member in self._fitted_members():
                 pass_runtime(self, member)
         return self

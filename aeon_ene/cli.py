@@ -17,7 +17,9 @@ _EXAMPLES = """examples:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="aeon-ene", description="Fast distance-based time series classification.")
+    parser = argparse.ArgumentParser(
+        prog="aeon-ene", description="Fast distance-based time series classification."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     compare = parser.add_subparsers(dest="command", required=True).add_parser(
         "compare",
@@ -27,8 +29,15 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     option = compare.add_argument
-    option("datasets", nargs="*", metavar="DATASET", help="a name or a folder (default: all in --data, or the bundled UnitTest)")
-    option("--data", metavar="DIR", help="the folder with NAME_TRAIN and NAME_TEST files, .ts or .tsv")
+    option(
+        "datasets",
+        nargs="*",
+        metavar="DATASET",
+        help="a name or a folder (default: all in --data, or the bundled UnitTest)",
+    )
+    option(
+        "--data", metavar="DIR", help="the folder with NAME_TRAIN and NAME_TEST files, .ts or .tsv"
+    )
     option(
         "-c",
         "--classifier",
@@ -39,7 +48,13 @@ def _parser() -> argparse.ArgumentParser:
         "(default: ENE, its members, our other ensembles and aeon's slow ElasticEnsemble)",
     )
     splits = compare.add_mutually_exclusive_group().add_argument
-    splits("--resamples", type=int, default=1, metavar="N", help="the default split and N - 1 seeded resamples")
+    splits(
+        "--resamples",
+        type=int,
+        default=1,
+        metavar="N",
+        help="the default split and N - 1 seeded resamples",
+    )
     splits("--folds", type=int, metavar="K", help="K-fold cross-validation; the ENE paper uses 10")
     option("--output", metavar="DIR", help="store results and a report here, and resume from them")
     option("--n-jobs", type=int, metavar="N", help="threads; -1 uses every core (default: 1)")
@@ -59,11 +74,16 @@ class _Printer:
 
         if self.heading != (heading := (row["dataset"], row["split"])):
             title = f"{row['dataset']}, split {row['split']}" if row["split"] else row["dataset"]
-            tqdm.write("\n" * bool(self.heading) + f"{title:<32} {'accuracy':>8} {'fit (s)':>10} {'predict (s)':>12}")
+            tqdm.write(
+                "\n" * bool(self.heading)
+                + f"{title:<32} {'accuracy':>8} {'fit (s)':>10} {'predict (s)':>12}"
+            )
             self.heading = heading
         outcome = f"failed: {row['error']}"
         if not row["error"]:
-            outcome = f"{row['accuracy']:8.4f} {row['fit_seconds']:10.3f} {row['predict_seconds']:12.3f}"
+            outcome = (
+                f"{row['accuracy']:8.4f} {row['fit_seconds']:10.3f} {row['predict_seconds']:12.3f}"
+            )
         tqdm.write(f"  {row['classifier']:<30} {outcome}" + "  (stored)" * row["reused"])
         sys.stdout.flush()
 
@@ -75,7 +95,9 @@ def _compare(options: dict[str, Any]) -> int:
     runs = compare(verbose=not options.pop("quiet"), on_row=_Printer(), **options)
     complete = means(runs, "accuracy").dropna(how="all", axis=1).dropna()
     if len(runs) > runs.classifier.nunique() and complete.size:
-        print(f"\nMean accuracy over {len(complete)} data set(s) and {runs.split.nunique()} split(s)")
+        print(
+            f"\nMean accuracy over {len(complete)} data set(s) and {runs.split.nunique()} split(s)"
+        )
         for label, accuracy in complete.mean().items():
             print(f"  {label:<30} {accuracy:8.4f}")
     if options["output"]:
@@ -94,5 +116,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"aeon-ene: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("\naeon-ene: stopped" + "; run it again to resume" * bool(options["output"]), file=sys.stderr)
+        print(
+            "\naeon-ene: stopped" + "; run it again to resume" * bool(options["output"]),
+            file=sys.stderr,
+        )
         return 130

@@ -99,13 +99,30 @@ class EngineNeighbors(EngineEstimator):
     def _job(self, queries: Cases | None) -> Job:
         return job_for(self._distance, self._distance_params, self._cases, queries)
 
+    @property
+    def _device(self) -> str:
+        return self._distance_params.get("device", self.device)
+
+    def _aeons_matrix(self, X: Series) -> np.ndarray:
+        options = {"n_jobs": thread_count(self.n_jobs), **self._distance_params}
+        return aeon.distances.pairwise_distance(X, self.X_, method=self._distance, **options)
+
+    def _distances(self, X: Series | None) -> np.ndarray:
+        """From X, or the training cases, to each training case; a sum of costs by its root."""
+        if not on_engine(self._distance):
+            return np.abs(self._aeons_matrix(self.X_ if X is None else X))
+        job = self._job(None if X is None else Cases(X))
+        matrix = jobs.distance_matrix(job, self._device, self.n_jobs)
+        return np.sqrt(matrix) if job.metric.band or job.metric.name == "squared" else matrix
+
     def _search(self, X: Series | None, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The k nearest training cases; for ``X=None``, of each training case but itself."""
         if not on_engine(self._distance):
             return self._search_with_aeon(X, k)
-        device = self._distance_params.get("device", self.device)
         with tracked(self, "search"):
-            return jobs.nearest(self._job(None if X is None else Cases(X)), k, device, self.n_jobs)
+            return jobs.nearest(
+                self._job(None if X is None else Cases(X)), k, self._device, self.n_jobs
+            )
 
     def _search_with_aeon(self, X: Series | None, k: int) -> tuple[np.ndarray, np.ndarray]:
         queries, found = self.X_ if X is None else X, []
@@ -113,13 +130,7 @@ class EngineNeighbors(EngineEstimator):
             raise ValueError(f"n_neighbors is {k}, but only {len(self.X_)} cases were fitted")
         step = max(_FALLBACK_PAIRS // len(self.X_), 1)
         for first in range(0, len(queries), step):
-            matrix = aeon.distances.pairwise_distance(
-                queries[first : first + step],
-                self.X_,
-                method=self._distance,
-                n_jobs=thread_count(self.n_jobs),
-                **self._distance_params,
-            )
+            matrix = self._aeons_matrix(queries[first : first + step])
             order = np.argsort(matrix, axis=1, kind="stable")
             if X is None:
                 own = first + np.arange(len(order))[:, None]

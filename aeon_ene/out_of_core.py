@@ -15,7 +15,9 @@ def is_dask_array(X: Any) -> bool:
 def whole_cases(X: Any) -> Any:
     """The Dask array with each case in one block."""
     if X.ndim not in (2, 3):
-        raise ValueError(f"X must have shape (cases, channels, time) or (cases, time), got {X.shape}")
+        raise ValueError(
+            f"X must have shape (cases, channels, time) or (cases, time), got {X.shape}"
+        )
     return X.rechunk(dict.fromkeys(range(1, X.ndim), -1))
 
 
@@ -28,7 +30,11 @@ def predict_blocks(estimator: Any, X: Any, method: str) -> Any:
     import dask
 
     estimator._check_is_fitted()
-    one_of("method", method, [name for name in ("predict", "predict_proba") if hasattr(estimator, name)])
+    one_of(
+        "method",
+        method,
+        [name for name in ("predict", "predict_proba") if hasattr(estimator, name)],
+    )
     if not is_dask_array(X):
         raise TypeError(f"predict_blocks takes a Dask array, got {type(X).__name__}; use {method}")
     X, classes = whole_cases(X), getattr(estimator, "classes_", None)

@@ -50,7 +50,9 @@ def _aligned(knn: Any, query: np.ndarray, neighbour: np.ndarray) -> tuple[Any, A
     return query, neighbour, np.array(path, int).reshape(-1, 2) + shift
 
 
-def plot_neighbour(model: Any, x: Any, member: str | None = None, channel: int = 0, ax: Any = None) -> Any:
+def plot_neighbour(
+    model: Any, x: Any, member: str | None = None, channel: int = 0, ax: Any = None
+) -> Any:
     """The series `x` above its nearest training case, joined by the warping path.
 
     `model` is a fitted `FastKNeighborsClassifier`, `ENEClassifier` or `FastElasticEnsemble`.
@@ -72,8 +74,13 @@ def plot_neighbour(model: Any, x: Any, member: str | None = None, channel: int =
     segments = [[(i, above[i]), (j, below[j])] for i, j in links]
     ax.add_collection(LineCollection(segments, colors="0.75", linewidths=0.6))
     ax.plot(above, label="query")
-    ax.plot(below, label=f"training case {index}, class {_text(knn.classes_[knn.y_[index]])} (moved down)")
-    ax.set(title=f"{_text(member or knn.distance)}: distance {distance:.4g}", xlabel="time", yticks=[])
+    ax.plot(
+        below,
+        label=f"training case {index}, class {_text(knn.classes_[knn.y_[index]])} (moved down)",
+    )
+    ax.set(
+        title=f"{_text(member or knn.distance)}: distance {distance:.4g}", xlabel="time", yticks=[]
+    )
     ax.legend()
     return ax
 

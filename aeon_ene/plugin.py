@@ -40,7 +40,7 @@ ESTIMATORS = {
 }
 # name: aeon's entry for the nearest relative
 DISTANCES = {"cid": "euclidean", "crd": "euclidean", "ene_ddtw": "ddtw"}
-_ACCELERATED = "euclidean squared dtw ddtw wdtw wddtw adtw msm twe erp lcss".split()
+_ACCELERATED = ["euclidean", "squared", "dtw", "ddtw", "wdtw", "wddtw", "adtw", "msm", "twe", "erp", "lcss"]
 
 _FLAG = "AEON_ENE_ACCELERATE"  # in the environment, so that child processes inherit it
 _KNN_METHODS = {

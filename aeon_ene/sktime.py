@@ -54,7 +54,11 @@ class SktimeClassifier(Versioned, BaseClassifier):
         self.estimator = estimator
         super().__init__()
         if estimator is not None:
-            abilities = "capability:multivariate", "capability:unequal_length", "capability:missing_values"
+            abilities = (
+                "capability:multivariate",
+                "capability:unequal_length",
+                "capability:missing_values",
+            )
             self.set_tags(**{tag: estimator.get_tag(tag) for tag in abilities})
 
     def _fit(self, X: list[Any], y: np.ndarray) -> "SktimeClassifier":

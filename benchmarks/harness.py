@@ -74,7 +74,11 @@ def fastest(call, budget=1.0, clock=time.process_time):
 def seconds(value):
     for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
         if value >= size or unit == "µs":
-            return f"{value / size:.0f} {unit}" if value / size >= 100 else f"{value / size:.3g} {unit}"
+            return (
+                f"{value / size:.0f} {unit}"
+                if value / size >= 100
+                else f"{value / size:.3g} {unit}"
+            )
 
 
 def times(ratio):

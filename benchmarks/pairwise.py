@@ -102,7 +102,13 @@ def lockstep(_):
         theirs, plain = fastest(partial(euclidean_distances, X, Y))
         ratio = np.linalg.norm(np.diff(X), axis=1)[:, None] / np.linalg.norm(np.diff(Y), axis=1)
         np.testing.assert_allclose(cid, plain * np.maximum(ratio, 1 / ratio), rtol=1e-9)
-        row(f"CID, {size}", seconds(ours), "scikit-learn's ED", seconds(theirs), times(theirs / ours))
+        row(
+            f"CID, {size}",
+            seconds(ours),
+            "scikit-learn's ED",
+            seconds(theirs),
+            times(theirs / ours),
+        )
         ours, crd = fastest(partial(pairwise_distance, X, Y, method="crd"))
         theirs, expected = fastest(partial(plain_crd, X, Y))
         np.testing.assert_allclose(crd, expected, rtol=1e-9)

@@ -95,3 +95,15 @@ def dempster(sources):
                 joint[min(a, b)] += fused[a] * source[b]
         fused = joint / joint.sum()
     return fused
+
+
+def two_classes(seed, count, length, channels=1):
+    """Noisy slow and fast waves, alternating, and their labels."""
+    y = np.arange(count) % 2
+    waves = np.sin(np.outer(1 + 2 * y, np.linspace(0, 6, length)))[:, None]
+    return waves + 0.2 * np.random.default_rng(seed).normal(size=(count, channels, length)), y
+
+
+def z_normalised(X):
+    spread = np.where(np.ptp(X, axis=-1, keepdims=True) > 0, X.std(axis=-1, keepdims=True), np.inf)
+    return (X - X.mean(axis=-1, keepdims=True)) / spread

@@ -83,7 +83,9 @@ def test_multivariate(method, channels, params):
             check(X, Y, method, **params, **band)
 
 
-@pytest.mark.parametrize(("method", "exponent"), [("ddtw", 0.5), ("adtw", 1), ("wdtw", 1), ("dtw", 2)])
+@pytest.mark.parametrize(
+    ("method", "exponent"), [("ddtw", 0.5), ("adtw", 1), ("wdtw", 1), ("dtw", 2)]
+)
 def test_cost_exponent(method, exponent):
     X, Y = naive.walks(2, 2, 14), naive.walks(3, 3, 17)
     check(X, Y, method, cost_exponent=exponent, window=0.3)
@@ -131,7 +133,8 @@ def test_the_band_is_aeons(n, m, window):
 
 
 @pytest.mark.parametrize(
-    ("method", "channels"), [("dtw", 7), ("wddtw", 1), ("msm", 3), ("twe", 1), ("erp", 1), ("lcss", 1)]
+    ("method", "channels"),
+    [("dtw", 7), ("wddtw", 1), ("msm", 3), ("twe", 1), ("erp", 1), ("lcss", 1)],
 )
 @given(seed=seeds, band=bands)
 def test_one_pair_by_anti_diagonals(method, channels, seed, band):

@@ -23,7 +23,11 @@ X, queries = X / 500 + naive.walks(0, 10, 24) / 3, load_unit_test("test")[0] / 5
             "proportion_of_param_options": 0.04,
             "proportion_train_in_param_finding": 0.7,
         },
-        {"distance_measures": ["dtw", "msm"], "proportion_of_param_options": 0.03, "majority_vote": True},
+        {
+            "distance_measures": ["dtw", "msm"],
+            "proportion_of_param_options": 0.03,
+            "majority_vote": True,
+        },
     ],
 )
 @pytest.mark.filterwarnings("ignore:The total space of parameters")
@@ -46,7 +50,9 @@ def test_proportion_train_for_test_is_honoured():
 @pytest.mark.parametrize("share", [1.0, 0.5])
 def test_ragged_classes_of_one_case_where_every_weight_is_zero(share):
     ragged = naive.walks(1, 4, (2, 20))
-    ensemble = FastElasticEnsemble(proportion_train_in_param_finding=share).fit(ragged, np.arange(4))
+    ensemble = FastElasticEnsemble(proportion_train_in_param_finding=share).fit(
+        ragged, np.arange(4)
+    )
     assert not ensemble.train_accs_by_classifier_.any()
     np.testing.assert_allclose(ensemble.predict_proba(ragged).sum(axis=1), 1)
     np.testing.assert_array_equal(ensemble.predict(ragged), np.arange(4))

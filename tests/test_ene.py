@@ -50,7 +50,10 @@ def test_votes(arrows, rule, power):
     weights = (left_out == y).mean(axis=1) ** power
     weights /= weights.sum()
     ene = ENEClassifier(rule=rule)
-    for found, votes in (ene.fit_predict_proba(X, y), left_out), (ene.predict_proba(queries), answers):
+    for found, votes in (
+        (ene.fit_predict_proba(X, y), left_out),
+        (ene.predict_proba(queries), answers),
+    ):
         np.testing.assert_allclose(found.T, [weights @ (votes == label) for label in ene.classes_])
     np.testing.assert_allclose(ene.weights_, weights)
 
@@ -59,7 +62,9 @@ def test_evidence(arrows):
     X, y, queries, left_out, answers = arrows
     ene, accuracies = ENEClassifier(rule="evidence").fit(X, y), (left_out == y).mean(axis=1)
     for found, votes in zip(ene.predict_proba(queries), answers.T):
-        fused = naive.dempster([[*(g * (v == ene.classes_)), 1 - g] for v, g in zip(votes, accuracies)])
+        fused = naive.dempster(
+            [[*(g * (v == ene.classes_)), 1 - g] for v, g in zip(votes, accuracies)]
+        )
         np.testing.assert_allclose(found, fused[:-1] + fused[-1] / 3)
 
 
@@ -98,7 +103,9 @@ def test_other_validations(arrows, validation):
             allowed[np.ix_(part, part)] = True
         allowed = ~allowed if validation == 4 else allowed & ~np.eye(36, dtype=bool)
         wrong = y[np.where(allowed, matrix, np.inf).argmin(axis=1)] != y
-        assert ene.error_rates_[m] == pytest.approx(wrong[... if validation == 4 else parts[m]].mean())
+        assert ene.error_rates_[m] == pytest.approx(
+            wrong[... if validation == 4 else parts[m]].mean()
+        )
     np.testing.assert_array_equal(estimate, left_out[ene.weights_.argmin()])
 
 
@@ -112,8 +119,13 @@ def test_parts_and_samples_are_stratified():
 
 def test_error_rates_come_from_a_sample_past_max_cases(arrows):
     X, y, *_ = arrows
-    ene, chosen = ENEClassifier(max_cases=15).fit(X, y), stratified_sample(y, 15, np.random.RandomState(0))
-    np.testing.assert_allclose(ene.error_rates_, ENEClassifier().fit(X[chosen], y[chosen]).error_rates_)
+    ene, chosen = (
+        ENEClassifier(max_cases=15).fit(X, y),
+        stratified_sample(y, 15, np.random.RandomState(0)),
+    )
+    np.testing.assert_allclose(
+        ene.error_rates_, ENEClassifier().fit(X[chosen], y[chosen]).error_rates_
+    )
     assert len(ene.estimators_[0].X_) == len(X)
 
 

@@ -56,8 +56,12 @@ def test_the_lowest_index_wins_a_tie(distance):
 
 def test_fit_predict_leaves_one_out():
     nearest = naive.neighbours(naive.pairwise(X, X, "dtw"), 1, leave_out=True)[1][:, 0]
-    np.testing.assert_array_equal(FastKNeighborsClassifier().fit_predict(X, labels), labels[nearest])
-    np.testing.assert_array_equal(FastKNeighborsRegressor().fit_predict(X, np.arange(30.0)), nearest)
+    np.testing.assert_array_equal(
+        FastKNeighborsClassifier().fit_predict(X, labels), labels[nearest]
+    )
+    np.testing.assert_array_equal(
+        FastKNeighborsRegressor().fit_predict(X, np.arange(30.0)), nearest
+    )
 
 
 def stretched(series, length):

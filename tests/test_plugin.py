@@ -6,12 +6,12 @@ import pickle
 import aeon.distances
 import numpy as np
 import pytest
+from _aeon_ene_autoload import Finder
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.distances._distance import DISTANCES_DICT
 from aeon.regression.distance_based import KNeighborsTimeSeriesRegressor
 from joblib import Parallel, delayed
 
-from _aeon_ene_autoload import Finder
 from aeon_ene import accelerate, plugin
 
 import naive

@@ -37,7 +37,9 @@ def _class_named(name: str) -> type:
         if known in _registry():
             return _registry()[known]
     close = difflib.get_close_matches(name, [*_registry(), *MEASURES], 3, 0.5)
-    raise ValueError(f"unknown classifier {name!r}" + f"; did you mean {' or '.join(close)}?" * bool(close))
+    raise ValueError(
+        f"unknown classifier {name!r}" + f"; did you mean {' or '.join(close)}?" * bool(close)
+    )
 
 
 def _build(node: ast.expr) -> Any:
@@ -80,10 +82,14 @@ def parse_classifier(text: str) -> tuple[str, Any]:
 def named_classifiers(entries: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
     """By label, from texts, classifiers, or a mapping of labels to either."""
     entries = [entries] if isinstance(entries, str | BaseClassifier) else entries
-    pairs = entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
+    pairs = (
+        entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
+    )
     named: dict[str, Any] = {}
     for given, entry in pairs:
-        label, classifier = parse_classifier(entry) if isinstance(entry, str) else (repr(entry), entry)
+        label, classifier = (
+            parse_classifier(entry) if isinstance(entry, str) else (repr(entry), entry)
+        )
         label = " ".join(str(given or label).removesuffix("()").split())
         if not isinstance(classifier, BaseClassifier):
             raise TypeError(f"{label} is not an aeon classifier")

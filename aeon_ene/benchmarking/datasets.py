@@ -61,7 +61,9 @@ def _read_tsv(path: Path) -> tuple[Any, np.ndarray]:
 
 
 def _read_ts(path: Path) -> tuple[Any, np.ndarray]:
-    X, y, header = aeon.datasets.load_from_ts_file(str(path), return_meta_data=True, encoding="utf-8-sig")
+    X, y, header = aeon.datasets.load_from_ts_file(
+        str(path), return_meta_data=True, encoding="utf-8-sig"
+    )
     if not header["classlabel"]:
         raise ValueError("it has no class labels")
     if header["timestamps"]:  # aeon's reader drops the signs and the whole numbers of these
@@ -81,7 +83,9 @@ def read_split(path: Path) -> tuple[Series, np.ndarray]:
 
 
 def _train_file(folder: Path, name: str) -> Path | None:
-    places = (place / f"{name}_TRAIN{suffix}" for place in (folder / name, folder) for suffix in _SUFFIXES)
+    places = (
+        place / f"{name}_TRAIN{suffix}" for place in (folder / name, folder) for suffix in _SUFFIXES
+    )
     return next((path for path in places if path.is_file()), None)
 
 

@@ -35,7 +35,9 @@ def _prepared(classifier: Any, seed: int, runtime: dict[str, Any]) -> Any:
     """A copy that has the run's seed wherever it had none, and the run's threads and device."""
     copy = clone(classifier)
     params = copy.get_params()
-    seeds = {k: seed for k, v in params.items() if k.split("__")[-1] == "random_state" and v is None}
+    seeds = {
+        k: seed for k, v in params.items() if k.split("__")[-1] == "random_state" and v is None
+    }
     return copy.set_params(**seeds, **{k: v for k, v in runtime.items() if k in params})
 
 
@@ -57,7 +59,9 @@ def _warm_up(classifier: Any, data: Dataset) -> None:
         few = stratified_sample(data.y_train, size, np.random.RandomState(0))
         with suppress(ValueError):  # the real run reports it, if it is not just the size
             X = select(data.X_train, few)
-            clone(classifier).fit(X, data.y_train[few]).predict(select(data.X_test, np.arange(len(data.y_test))[:size]))
+            clone(classifier).fit(X, data.y_train[few]).predict(
+                select(data.X_test, np.arange(len(data.y_test))[:size])
+            )
 
 
 def _run(label: str, classifier: Any, data: Dataset, split: int, identity: Any) -> Result:
@@ -77,7 +81,9 @@ def _run(label: str, classifier: Any, data: Dataset, split: int, identity: Any) 
     }
     truth, predicted = np.searchsorted(classes, data.y_test), probabilities.argmax(axis=1)
     outcome = list(map(str, classes)), truth, predicted, probabilities
-    return Result(label, data.name, split, identity, details, *outcome, fitted - started, finished - fitted)
+    return Result(
+        label, data.name, split, identity, details, *outcome, fitted - started, finished - fitted
+    )
 
 
 def _loaders(datasets: Any, folder: Path | None) -> dict[str, Callable[[], Dataset]]:
@@ -202,7 +208,9 @@ def compare(
     experiment = _Experiment(named, runtime, None if output is None else ResultFolder(Path(output)))
 
     rows: list[dict[str, Any]] = []
-    with tqdm(total=len(loaders) * count * len(named), unit="run", disable=not verbose, leave=False) as bar:
+    with tqdm(
+        total=len(loaders) * count * len(named), unit="run", disable=not verbose, leave=False
+    ) as bar:
         for name, load in loaders.items():
             parts = (part for _ in [0] for part in data_sets.splits(load(), resamples, folds))
             failure = None
@@ -211,7 +219,10 @@ def compare(
                     part = None if failure else next(parts)
                 except Exception as error:
                     part, failure = None, _describe(error)
-                unread = ({"dataset": name, "classifier": c, "split": split, "error": failure} for c in named)
+                unread = (
+                    {"dataset": name, "classifier": c, "split": split, "error": failure}
+                    for c in named
+                )
                 for row in experiment.rows(part, split, bar) if part else unread:
                     rows.append({"reused": False, "error": "", **row})
                     bar.update()

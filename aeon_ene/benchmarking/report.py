@@ -67,13 +67,17 @@ def _figures(scores: pd.DataFrame) -> Iterator[str]:
     with rc_context():
         yield "<h2>Critical difference</h2><p>Mean ranks. A bar joins classifiers that Wilcoxon tests "
         yield "with Holm's correction do not tell apart at the 0.1 level.</p>"
-        figure = plot_critical_difference(scores.to_numpy(), list(labels.values()), width=9, textspace=2.5)[0]
+        figure = plot_critical_difference(
+            scores.to_numpy(), list(labels.values()), width=9, textspace=2.5
+        )[0]
         yield _image(figure, "Critical-difference diagram")
         yield f'<h2>{escape(leader)} against each other classifier</h2><div class="pairs">'
         for other in scores.columns.drop(leader):
             pair = scores[leader].to_numpy(), scores[other].to_numpy()
             tests = bool(np.any(pair[0] != pair[1]))
-            figure = plot_pairwise_scatter(*pair, labels[leader], labels[other], statistic_tests=tests)[0]
+            figure = plot_pairwise_scatter(
+                *pair, labels[leader], labels[other], statistic_tests=tests
+            )[0]
             yield _image(figure, f"{leader} against {other}")
         yield "</div>"
 
@@ -105,7 +109,10 @@ def _sections(runs: pd.DataFrame) -> Iterator[str]:
     summary = {
         "Mean accuracy": complete.mean(),
         "Mean rank": complete.rank(axis=1, ascending=False).mean(),
-        **{f"{title} seconds": table.loc[complete.index, complete.columns].sum() for title, table in times.items()},
+        **{
+            f"{title} seconds": table.loc[complete.index, complete.columns].sum()
+            for title, table in times.items()
+        },
     }
     yield "<h2>Summary</h2>" + _table(pd.DataFrame(summary).sort_values("Mean rank"), ".3f")
     yield "<h2>Accuracy</h2>" + _table(accuracy, ".3f", pd.Series.max)
@@ -123,4 +130,7 @@ def write_report(runs: pd.DataFrame, path: Path) -> None:
         body = "\n".join(_sections(runs))
     head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     head += f"<title>aeon-ene comparison</title><style>{_STYLE}</style>"
-    write_whole(path, f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n')
+    write_whole(
+        path,
+        f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n',
+    )

@@ -65,7 +65,10 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def _render(result: Result) -> str:
-    record = {name: getattr(result, name) for name in ("classifier", "dataset", "identity", "details", "classes")}
+    record = {
+        name: getattr(result, name)
+        for name in ("classifier", "dataset", "identity", "details", "classes")
+    }
     times = f"{result.fit_seconds * 1000},{result.predict_seconds * 1000}"
     cases = zip(result.truth, result.predicted, result.probabilities.tolist(), strict=True)
     lines = [

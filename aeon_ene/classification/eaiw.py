@@ -18,7 +18,9 @@ from aeon_ene.measures.catalogue import number, resolve
 def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray:
     queries, references, device = shared
     window = slice(interval[0], interval[1] + 1)
-    sides = (collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in (queries, references))
+    sides = (
+        collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in (queries, references)
+    )
     return jobs.nearest(Job(resolve("dtw", {}), *sides), 1, device).indices[:, 0]
 
 
@@ -90,7 +92,9 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         shared = collect(queries, "X"), collect(self.X_, "X"), str(place)
         votes, answers = np.zeros((len(X), self.n_classes_)), {}
         with tracked(self, "predict"):
-            for member, nearest in workers.run(_nearest_on, shared, members, len(members), n_jobs, work):
+            for member, nearest in workers.run(
+                _nearest_on, shared, members, len(members), n_jobs, work
+            ):
                 answers[member[0]] = self.y_[nearest].astype(np.int32)
         for start in sorted(answers):
             votes[np.arange(len(X)), answers[start]] += amounts[start]

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
 from aeon_ene.cases import Cases, Series
-from aeon_ene.classification import rules, validation
+from aeon_ene.classification import rules, stacking, validation
 from aeon_ene.classification.elastic_ensemble import settings_grid
 from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.members import named_members
@@ -38,6 +38,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     max_cases : int or None, default=10000
         Error rates and the window come from a stratified sample of at most this many cases.
         Members still predict from all cases.
+    max_references : int or None, default=2000
+        Under "stacked", distances are taken to a stratified sample of at most this many cases.
     n_jobs : int, default=1
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
@@ -75,6 +77,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         window: float | str = 0.1,
         validation: str | int = "loo",
         max_cases: int | None = 10000,
+        max_references: int | None = 2000,
         n_jobs: int = 1,
         device: str = "cpu",
         random_state: Any = 0,
@@ -85,6 +88,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         self.window = window
         self.validation = validation
         self.max_cases = max_cases
+        self.max_references = max_references
         self.n_jobs = n_jobs
         self.device = device
         self.random_state = random_state
@@ -93,6 +97,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def _fit(self, X: Series, y: np.ndarray) -> "ENEClassifier":
         self._fit_members(X, y)
+        if self.rule == "stacked":
+            self._fit_stack(X, y)
         return self
 
     def _fit_members(self, X: Series, y: np.ndarray) -> list[np.ndarray]:
@@ -112,6 +118,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         """The paper's Algorithm 2. Only the members that the rule listens to are run."""
+        if self.rule == "stacked":
+            return self._stack.probabilities(self, self._stacked, X)
         voters = self._voters()
         votes = [self.estimators_[m].predict_proba(X) for m in progress(self, voters, "predict")]
         return rules.combine(self.rule, votes, self.error_rates_[voters])
@@ -124,6 +132,26 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         X, voters = self._queries(X), self._voters()
         return member_table(self.member_names_, self.estimators_, self.weights_, voters, X)
 
+    def influences(self, X: Any, n_cases: int = 5) -> pd.DataFrame:
+        """Under "stacked", the training cases that add most to each query's predicted class."""
+        X = self._queries(X)
+        if self.rule != "stacked":
+            raise ValueError(f"influences needs rule='stacked'; under {self.rule!r}, use explain")
+        return self._stack.influences(self._stacked, X, self.classes_, n_cases)
+
+    def _fit_stack(self, X: Series, y: np.ndarray) -> np.ndarray:
+        chosen = validation.stratified_sample(
+            y, self.max_references, check_random_state(self.random_state)
+        )
+        references = Cases(X).subset(chosen)
+        self._stacked = [
+            validation.fit_member(validation.fast_twin(m), references, y[chosen])
+            for m in self.estimators_
+        ]
+        arguments = X, np.searchsorted(self.classes_, y), chosen, self.error_rates_
+        self._stack, _, left_out = stacking.fit_stack(self, self._stacked, *arguments)
+        return left_out
+
     def _voters(self) -> np.ndarray:
         return rules.voters(self.rule, self.error_rates_, self.n_classes_)
 
@@ -131,6 +159,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         if "cv_size" in kwargs:
             return super()._fit_predict_proba(X, y, **kwargs)
         validated, voters = self._fit_members(X, y), self._voters()
+        if self.rule == "stacked":
+            return self._fit_stack(X, y)
         if self.validation == "loo" and len(validated[0]) == len(y):
             votes = [validated[m] for m in voters]
         else:
@@ -165,11 +195,19 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             number("window", self.window, 0, 1)
         elif self.window != "auto":
             raise ValueError(f"window must be a number from 0 to 1 or 'auto', got {self.window!r}")
-        size = len(X) if self.max_cases is None else min(len(X), integer("max_cases", self.max_cases, 2))
+        size = (
+            len(X)
+            if self.max_cases is None
+            else min(len(X), integer("max_cases", self.max_cases, 2))
+        )
         members = named_members(self, 0.1)
-        for member in members.values():
+        for name, member in members.items():
             if isinstance(member, EngineEstimator):
                 member._check_parameters(X)
+            if self.rule == "stacked" and not hasattr(validation.fast_twin(member), "_distances"):
+                raise TypeError(f"rule='stacked' needs distances, and member {name!r} is not a KNN")
+        if self.rule == "stacked":
+            stacking.check_references(self.max_references, len(X), len(members))
         if not isinstance(self.validation, str):
             integer("validation, as a number of folds,", self.validation, 2, max(size, 2))
         elif one_of("validation", self.validation, ("loo", "subsets")) == "subsets":
@@ -181,4 +219,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
-        return [{}, {"members": "ene1", "rule": "cawpe", "validation": 3, "window": "auto"}]
+        return [
+            {},
+            {"members": "ene1", "rule": "cawpe", "validation": 3, "window": "auto"},
+            {"rule": "stacked"},
+        ]

@@ -50,7 +50,11 @@ def _fit_source(shared: Any, item: tuple[Collection, float, int], halt: Any) -> 
     else:
         arguments = series.lengths, y, longest, n_shapelets, not paper, random
         candidates = shapelet_candidates.sampled(*arguments)
-    features, count, order = _features(candidates.cut(series), series, device, 1), len(candidates.case), None
+    features, count, order = (
+        _features(candidates.cut(series), series, device, 1),
+        len(candidates.case),
+        None,
+    )
     if paper:
         trees, order = grow_list(features[:, :count], y, y[candidates.case])
         accuracy = float((count_votes(trees, features, len(order)).argmax(axis=1) == y).mean())
@@ -153,12 +157,24 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
         place, n_jobs = jobs.local_plan(self.device, work, self.n_jobs)
         labels = np.searchsorted(self.classes_, y)
-        shared = labels, self._span, self.form == "list", self.n_shapelets, self.n_estimators, str(place)
+        shared = (
+            labels,
+            self._span,
+            self.form == "list",
+            self.n_shapelets,
+            self.n_estimators,
+            str(place),
+        )
         with tracked(self, "fit"):
-            fitted = {item[2]: s for item, s in workers.run(_fit_source, shared, items, channels, n_jobs, work)}
+            fitted = {
+                item[2]: s
+                for item, s in workers.run(_fit_source, shared, items, channels, n_jobs, work)
+            }
         self._sources, self._labels = [fitted[seed] for seed in seeds.tolist()], y
         self.weights_ = np.array([source.accuracy for source in self._sources])
-        self.channels_ = evidence.credible(self.weights_, 1 / self.n_classes_, self.masses == "paper")
+        self.channels_ = evidence.credible(
+            self.weights_, 1 / self.n_classes_, self.masses == "paper"
+        )
         return self
 
     @property
@@ -178,7 +194,9 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
                 "values": [(p + mean) * s for p, mean, s in zip(pieces, shapelets.means, scales)],
             }
             tables.append(pd.DataFrame(columns))
-        return pd.concat(tables).sort_values("tests", ascending=False, kind="stable", ignore_index=True)
+        return pd.concat(tables).sort_values(
+            "tests", ascending=False, kind="stable", ignore_index=True
+        )
 
     def _matches(self, X: Series, channel: int) -> np.ndarray:
         source = self._sources[channel]
@@ -196,7 +214,9 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         return evidence.without_small(evidence.ranked(ranking, source.accuracy))
 
     def _fused(self, X: Series) -> np.ndarray:
-        return evidence.fuse(self._source_masses(X, c) for c in progress(self, self.channels_, "predict"))
+        return evidence.fuse(
+            self._source_masses(X, c) for c in progress(self, self.channels_, "predict")
+        )
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         return evidence.pignistic(self._fused(X))
@@ -211,4 +231,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
-        return [{"n_shapelets": 30, "n_estimators": 5}, {"form": "list", "masses": "paper", "n_shapelets": 30}]
+        return [
+            {"n_shapelets": 30, "n_estimators": 5},
+            {"form": "list", "masses": "paper", "n_shapelets": 30},
+        ]

@@ -34,7 +34,9 @@ def _descend(trees: Trees, features: Any, weights: Any, votes: Any) -> None:
             votes[case, trees.label[node]] += weights[tree, case]
 
 
-def count_votes(trees: Trees, features: np.ndarray, n_classes: int, voting: Any = True) -> np.ndarray:
+def count_votes(
+    trees: Trees, features: np.ndarray, n_classes: int, voting: Any = True
+) -> np.ndarray:
     """The trees' votes for each case; `voting` says which tree votes on which case."""
     votes = np.zeros((len(features), n_classes))
     _descend(trees, features, np.broadcast_to(voting, (len(trees.roots), len(features))), votes)
@@ -72,7 +74,10 @@ def _best_splits(distances: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np
     Only splits that put the class on the near side count.
     """
     order = np.argsort(distances, axis=0, kind="stable")
-    ordered, inside = np.take_along_axis(distances, order, 0), np.take_along_axis(own, order, 0).cumsum(0)
+    ordered, inside = (
+        np.take_along_axis(distances, order, 0),
+        np.take_along_axis(own, order, 0).cumsum(0),
+    )
     size, total, near = len(order), inside[-1], np.arange(1, len(order))[:, None]
     left = _impurity(inside[:-1], near) + _impurity(total - inside[:-1], size - near)
     usable = (ordered[1:] > ordered[:-1]) & (inside[:-1] * size > total * near)
@@ -81,7 +86,9 @@ def _best_splits(distances: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np
     return gains[cut, column], (ordered[cut, column].astype(float) + ordered[cut + 1, column]) / 2
 
 
-def grow_list(distances: np.ndarray, y: np.ndarray, sources: np.ndarray) -> tuple[Trees, np.ndarray]:
+def grow_list(
+    distances: np.ndarray, y: np.ndarray, sources: np.ndarray
+) -> tuple[Trees, np.ndarray]:
     """The paper's list of C − 1 shapelets, and the classes in its order.
 
     Each node takes the shapelet, of a class not yet listed, that best tells that class from the
@@ -108,6 +115,9 @@ def grow_list(distances: np.ndarray, y: np.ndarray, sources: np.ndarray) -> tupl
     order += sorted(waiting, key=lambda label: -np.sum(y[remaining] == label))
     # Node k tests shapelet k; its near child is leaf k, and the last leaf ends the list.
     count = len(tests)
-    nodes = [(s, t, count + k, k + 1 if k + 1 < count else 2 * count, 0) for k, (s, t) in enumerate(tests)]
+    nodes = [
+        (s, t, count + k, k + 1 if k + 1 < count else 2 * count, 0)
+        for k, (s, t) in enumerate(tests)
+    ]
     nodes += [(_LEAF, 0.0, 0, 0, label) for label in order[: count + 1]]
     return Trees(np.zeros(1, int), *map(np.array, zip(*nodes, strict=True))), np.array(order)

@@ -10,11 +10,21 @@ from scipy.special import softmax
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
 from aeon_ene.cases import Series, at_least, median_length, z_normalised
 from aeon_ene.measures.catalogue import integer, one_of
-from aeon_ene.strings.kernels import KERNELS, make_kernel, require_gram
+from aeon_ene.strings.kernels import make_kernel, require_gram
 from aeon_ene.strings.machine import Machine
 from aeon_ene.strings.svc import QUERIES_AT_ONCE, SupportKernel, check_penalty
 
 _LETTERS = np.array(list("abcdefghijklmnopqrstuvwxyz"))
+
+
+def _several(name: str, value: Any) -> list[Any]:
+    if not (values := list(value) if isinstance(value, list | tuple) else [value]):
+        raise ValueError(f"{name} is empty")
+    return values
+
+
+def _as_words(string: str, size: int) -> str:
+    return " ".join(string[first : first + size] for first in range(0, len(string), size))
 
 
 def segment_means(X: Series, count: int) -> np.ndarray:
@@ -42,8 +52,8 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     Parameters
     ----------
-    kernel : {"subsequence", "ngram", "edit", "words"}, default="subsequence"
-        For "words", a string is cut into consecutive words of `order` letters.
+    kernel : str or tuple of str, default=("edit", "subsequence")
+        From "subsequence", "ngram", "edit" and "words"; several are averaged. For "words", a string is cut into consecutive words of `order` letters.
     n_segments : int or tuple of int, default=(16, 32, 64)
         The letters in a string, capped at the median training length.
     alphabet_size : int, default=8
@@ -78,7 +88,7 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     def __init__(
         self,
-        kernel: str = "subsequence",
+        kernel: Any = ("edit", "subsequence"),
         n_segments: Any = (16, 32, 64),
         alphabet_size: int = 8,
         slopes: bool = True,
@@ -100,9 +110,7 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         super().__init__()
 
     def _resolutions(self, X: Series) -> list[int]:
-        counts = self.n_segments if isinstance(self.n_segments, list | tuple) else [self.n_segments]
-        if not counts:
-            raise ValueError("n_segments is empty")
+        counts = _several("n_segments", self.n_segments)
         longest = max(median_length(X), self.order + 1)  # so that no string is too short
         return sorted({min(integer("n_segments", count, 2), longest) for count in counts})
 
@@ -110,13 +118,14 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         integer("order", self.order)
         integer("alphabet_size", self.alphabet_size, 2, len(_LETTERS))
         one_of("slopes", self.slopes, (True, False))
-        make_kernel(one_of("kernel", self.kernel, KERNELS), [""], self.order, self.decay)
+        for name in _several("kernel", self.kernel):
+            make_kernel(name, [""], self.order, self.decay)
         check_penalty(self.C)
         self._resolutions(X)
         require_gram(len(X), len(X), copies=2)
 
-    def _spell(self, X: Series) -> list[list[str]]:
-        """For each resolution, view and channel, the string of every case."""
+    def _spell(self, X: Series) -> list[tuple[str, list[str]]]:
+        """For each kernel, resolution, view and channel: the kernel, and the string of every case."""
         X = [z_normalised(case) for case in X] if isinstance(X, list) else z_normalised(X)
         spellings = []
         for count in self._segment_counts:
@@ -124,35 +133,38 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
             for view in [means, z_normalised(np.diff(means))][: 1 + bool(self.slopes)]:
                 letters = np.ascontiguousarray(sax_letters(view, self.alphabet_size))
                 spellings += letters.view(f"U{view.shape[-1]}")[..., 0].T.tolist()
-        if self.kernel != "words":
-            return spellings
-        size = self.order
-        return [[" ".join(s[i : i + size] for i in range(0, len(s), size)) for s in strings] for strings in spellings]
+        return [
+            (name, [_as_words(s, self.order) for s in strings] if name == "words" else strings)
+            for name in _several("kernel", self.kernel)
+            for strings in spellings
+        ]
 
     def _fit(self, X: Series, y: np.ndarray) -> "StringKernelClassifier":
         self._segment_counts = self._resolutions(X)
         spellings, gram, decays = self._spell(X), np.zeros((len(X), len(X))), []
-        for strings in progress(self, spellings, "fit"):
-            kernel = make_kernel(self.kernel, strings, self.order, self.decay)
+        for name, strings in progress(self, spellings, "fit"):
+            kernel = make_kernel(name, strings, self.order, self.decay)
             gram += kernel(None, self.n_jobs)
             decays.append(getattr(kernel, "decay", self.decay))
         gram /= len(spellings)
         self._machine = Machine.train(gram, y, self.C)
         self.support_ = self._machine.support
         self._kernels = [
-            SupportKernel(self.kernel, [strings[i] for i in self.support_], self.order, decay)
-            for strings, decay in zip(spellings, decays, strict=True)
+            SupportKernel(name, [strings[i] for i in self.support_], self.order, decay)
+            for (name, strings), decay in zip(spellings, decays, strict=True)
         ]
         return self
 
     def _scores(self, X: Series) -> np.ndarray:
         pairs = progress(self, list(zip(self._kernels, self._spell(X), strict=True)), "predict")
-        total = sum(kernel(strings, self.n_jobs) for kernel, strings in pairs)
+        total = sum(kernel(strings, self.n_jobs) for kernel, (_, strings) in pairs)
         return self._machine.scores(total / len(self._kernels))  # type: ignore[arg-type]
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         starts = range(0, len(X), QUERIES_AT_ONCE)
-        return softmax(np.vstack([self._scores(X[i : i + QUERIES_AT_ONCE]) for i in starts]), axis=1)
+        return softmax(
+            np.vstack([self._scores(X[i : i + QUERIES_AT_ONCE]) for i in starts]), axis=1
+        )
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

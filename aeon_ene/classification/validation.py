@@ -37,6 +37,12 @@ def stratified_sample(y: np.ndarray, size: int | None, random: np.random.RandomS
     return np.sort(np.concatenate([order[first], others[spaced]]))
 
 
+def fast_twin(member: Any) -> Any:
+    """Our KNN in place of aeon's, since it can leave cases out; any other member as it is."""
+    stock = type(member) is KNeighborsTimeSeriesClassifier
+    return FastKNeighborsClassifier(**member.get_params(deep=False)) if stock else member
+
+
 def fit_member(member: Any, cases: Cases, y: np.ndarray) -> Any:
     """A fitted copy of `member`."""
     if isinstance(member, FastKNeighborsClassifier):
@@ -75,9 +81,7 @@ def left_out(
     A KNN leaves out one case at a time. Refitting anything else for each case would take too
     long, so it gives its own train estimate if it has one, and ten folds if not.
     """
-    seen = np.unique(y)
-    if type(member) is KNeighborsTimeSeriesClassifier:
-        member = FastKNeighborsClassifier(**member.get_params(deep=False))
+    seen, member = np.unique(y), fast_twin(member)
     if isinstance(member, FastKNeighborsClassifier):
         return spread(fit_member(member, cases, y)._predict_proba(None), seen, classes)
     if len(seen) > 1 and member.get_tag("capability:train_estimate"):

@@ -73,7 +73,9 @@ def _summarise(setup: _Setup, partition: Any, first: int) -> _Summary:
     random, count = np.random.default_rng([setup.seed, first]), 2 * setup.n_clusters
     size = max(ceil(setup.sample_fraction * len(partition)), _LEAST_FOR_EACH_CENTRE * count)
     size = min(size if setup.means else min(size, max(_MOST_FOR_MEDOIDS, count)), len(partition))
-    sample = _seen(setup, partition, first, np.sort(random.choice(len(partition), size, replace=False)))
+    sample = _seen(
+        setup, partition, first, np.sort(random.choice(len(partition), size, replace=False))
+    )
     share, count = len(partition) / size, min(count, size)
     if setup.means:
         seed = int(random.integers(2**31))
@@ -91,7 +93,9 @@ def _assign(shared: tuple[_Setup, Series], partition: Any, first: int) -> tuple[
     setup, centres = shared[0], Cases(shared[1])
     metric = resolve("squared", {}) if setup.means else setup.metric
     labels, total = np.empty(len(partition), np.int32), 0.0
-    step = max(_VALUES_AT_ONCE // np.size(partition[0]), 256) if setup.device == "cpu" else len(labels)
+    step = (
+        max(_VALUES_AT_ONCE // np.size(partition[0]), 256) if setup.device == "cpu" else len(labels)
+    )
     for start in range(0, len(partition), step):
         block = _seen(setup, partition[start : start + step], first + start)
         found = jobs.nearest(centres.job(metric, Cases(block)), 1, setup.device)
@@ -172,7 +176,11 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
 
     def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Any:
         """Arrays stay where they are; their values are checked as each partition is read."""
-        if not (is_dask_array(X) or isinstance(X, np.ndarray)) or X.ndim not in (2, 3) or X.dtype == object:
+        if (
+            not (is_dask_array(X) or isinstance(X, np.ndarray))
+            or X.ndim not in (2, 3)
+            or X.dtype == object
+        ):
             return checked(X, copy=False)
         if np.isnan(X.shape).any():
             raise ValueError("the chunks of X have unknown sizes; call X.compute_chunk_sizes()")
@@ -194,8 +202,12 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         self._distance = metric.name, dict(self.distance_params or {}), median_length(X)
         with tracked(self, "first pass"), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # duplicates just leave centres empty
-            summaries = map_partitions(_summarise, self._setup(), X, self.partition_size, self.n_jobs)
+            warnings.simplefilter(
+                "ignore", ConvergenceWarning
+            )  # duplicates just leave centres empty
+            summaries = map_partitions(
+                _summarise, self._setup(), X, self.partition_size, self.n_jobs
+            )
             self.cluster_centers_ = self._pool(self._setup(), summaries)
         self.labels_, self.inertia_ = self._second_pass(X)
         return self
@@ -213,7 +225,9 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
             found = _k_means(pooled, np.array(weights), k, n_init=10, random_state=setup.seed)
             return found.cluster_centers_.reshape(k, *pooled.shape[1:])
         random = np.random.default_rng(setup.seed)
-        judges, candidates = (random.permutation(len(side))[: max(_MOST_FOR_MEDOIDS, k)] for side in (cases, centres))
+        judges, candidates = (
+            random.permutation(len(side))[: max(_MOST_FOR_MEDOIDS, k)] for side in (cases, centres)
+        )
         pooled = select(pooled, candidates)
         job = Cases(pooled).job(setup.metric, Cases(checked(select(cases, judges), copy=False)))
         matrix = jobs.distance_matrix(job, self.device, self.n_jobs)
@@ -224,7 +238,9 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         if not self._setup().means:  # an elastic pass is worth sharing out even when it is short
             size = min(size, 256)
         with tracked(self, "assignment"):
-            parts = map_partitions(_assign, (self._setup(), self.cluster_centers_), X, size, self.n_jobs)
+            parts = map_partitions(
+                _assign, (self._setup(), self.cluster_centers_), X, size, self.n_jobs
+            )
         return np.concatenate([labels for labels, _ in parts]), sum(total for _, total in parts)
 
     def _predict(self, X: Any) -> np.ndarray:

@@ -28,7 +28,9 @@ def _publish(backend: Any, value: Any, token: str) -> Any:
     if token not in published:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            future = backend.client.submit(pickle.loads, pickle.dumps(value), key=f"aeon_ene-{token}")
+            future = backend.client.submit(
+                pickle.loads, pickle.dumps(value), key=f"aeon_ene-{token}"
+            )
         published[token] = future
     future = published[token] = published.pop(token)  # now the newest
     for old in list(published)[:-_REMEMBERED]:

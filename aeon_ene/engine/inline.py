@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import overload
 
 from aeon_ene.engine.access import Sloped, Stored, read
-from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.compiling import routine
 from aeon_ene.engine.shapes import sakoe_chiba
 from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
 from aeon_ene.engine.sweep import Pair, sweep

@@ -127,5 +127,7 @@ def interval_hits(series: Collection, labels: np.ndarray, device: Any, n_jobs: A
     step = -(-cases // (workers.capacity(n_jobs) * (16 if place.kind == "cpu" else 1)))
     batches = [range(first, min(first + step, cases)) for first in range(0, cases, step)]
     shared = series, labels.astype(np.int64), place
-    total = sum(part for _, part in workers.run(_count, shared, batches, len(batches), n_jobs, work))
+    total = sum(
+        part for _, part in workers.run(_count, shared, batches, len(batches), n_jobs, work)
+    )
     return np.triu(total[:length, 1 : length + 1])  # type: ignore[index]

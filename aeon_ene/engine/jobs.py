@@ -60,7 +60,9 @@ def _backend(device: Device) -> Any:
 
 def _gpu_limits(job: Job, budget: int) -> tuple[int, int]:
     """The most pairs in a tile, and the most cases on either side of it."""
-    pairs = min(GPU_TILE_PAIRS, budget // 8, GPU_TILE_CELLS // (job.band_size[0] * job.x.channels + 1))
+    pairs = min(
+        GPU_TILE_PAIRS, budget // 8, GPU_TILE_CELLS // (job.band_size[0] * job.x.channels + 1)
+    )
     if job.ragged and job.metric.band and not job.metric.band.full:  # each shape has its own band
         pairs = min(pairs, min(BAND_BUDGET * 16, budget // 8) // job.x.longest)
     longest = max(job.x.longest, job.y.longest)
@@ -134,7 +136,9 @@ def nearest(job: Job, k: int = 1, device: Any = "cpu", n_jobs: int | None = 1) -
     available = len(job.y) - (job.references is None)
     if integer("n_neighbors", k) > available:
         raise ValueError(f"n_neighbors is {k}, but each query has only {available} candidates")
-    require_memory(16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer")
+    require_memory(
+        16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer"
+    )
     place, tiling, n_jobs = _plan(job, device, n_jobs, searching=True)
     best = nobody_yet(len(job.x), k)
     items = ((t, Best(best.distances[t.seekers], best.indices[t.seekers])) for t in tiling)

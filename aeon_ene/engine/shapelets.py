@@ -42,7 +42,9 @@ class Shapelets(NamedTuple):
 
 
 @traced
-def _best_match(shapelets: Shapelets, s: Symbol, series: Any, n: Symbol, out: Any, place: Any) -> None:
+def _best_match(
+    shapelets: Shapelets, s: Symbol, series: Any, n: Symbol, out: Any, place: Any
+) -> None:
     """Store the least mean squared difference from a window, and where the first such begins."""
     start, length, dilation, normalised, mean, variance = (field[s] for field in shapelets[1:])
     span, zero = (length - 1) * dilation + 1, series.load(s.like(0)).like(0)
@@ -94,7 +96,9 @@ def _match_each(first: int, last: int, shapelets: Shapelets, series: Any, out: A
         _best_match(shapelets, p // width, values, series.lengths[case], out, places)
 
 
-def _match(shared: tuple[Shapelets, Collection, Device], cases: np.ndarray, halt: Any) -> np.ndarray:
+def _match(
+    shared: tuple[Shapelets, Collection, Device], cases: np.ndarray, halt: Any
+) -> np.ndarray:
     shapelets, collection, device = shared
     series, count = collection.take(cases).store, len(shapelets.starts)
     if gpu := find_gpu(device):
@@ -104,7 +108,9 @@ def _match(shared: tuple[Shapelets, Collection, Device], cases: np.ndarray, halt
     width = len(cases) + -len(cases) % lane_count(np.float64)
     scratch = lane_buffer(int(series.lengths.max()), 1, np.float64), nothing_held(np.float64)
     out = np.empty(2 * count * width)
-    _match_in_lanes(shapelets, series._replace(lengths=padded(series.lengths, width)), scratch, out, halt)
+    _match_in_lanes(
+        shapelets, series._replace(lengths=padded(series.lengths, width)), scratch, out, halt
+    )
     return out.reshape(2, count, width)[:, :, : len(cases)]
 
 
@@ -117,6 +123,8 @@ def best_matches(shapelets: Shapelets, series: Collection, device: Any, n_jobs: 
     step += -step % lane_count(np.float64)
     batches = [series.order[first : first + step] for first in range(0, len(series), step)]
     result = np.empty((2, len(series), count))
-    for cases, part in workers.run(_match, (shapelets, series, place), batches, len(batches), n_jobs, work):
+    for cases, part in workers.run(
+        _match, (shapelets, series, place), batches, len(batches), n_jobs, work
+    ):
         result[:, cases] = part.transpose(0, 2, 1)
     return result

@@ -10,7 +10,7 @@ from numba import typeof, types
 
 from aeon_ene.engine import workers
 from aeon_ene.engine.access import Plain, Planar, Sloped, Stored, channel_count, read, sample
-from aeon_ene.engine.compiling import compiled, kernel, routine
+from aeon_ene.engine.compiling import compiled, routine
 from aeon_ene.engine.cpu.diagonals import sweep_diagonals, table_by_parity
 from aeon_ene.engine.intake import LARGEST_VALUE
 from aeon_ene.engine.shapes import kernel_form, shapes_of
@@ -98,7 +98,9 @@ def _checked_entropy(measure: Any, x: Any, y: Any) -> float:
 
 
 @routine
-def _lay_out(series: Any, derivative: bool, first: int, count: int, length: int, target: Planar) -> None:
+def _lay_out(
+    series: Any, derivative: bool, first: int, count: int, length: int, target: Planar
+) -> None:
     """Copy `count` channels from `first` on."""
     source = plain(series)
     for c in range(count):
@@ -120,7 +122,15 @@ def _last_cell(measure: Any, pair: Pair, wide: Any, cells: Any, halt: Any) -> fl
 
 @compiled
 def _checked_elastic(
-    measure: Any, points: Any, sizes: Any, band: Any, table: Any, wide: Any, halt: Any, x: Any, y: Any
+    measure: Any,
+    points: Any,
+    sizes: Any,
+    band: Any,
+    table: Any,
+    wide: Any,
+    halt: Any,
+    x: Any,
+    y: Any,
 ) -> float:
     """`wide` is None for strips of rows, or holds the table for `sweep_diagonals`."""
     if not (usable(x) and usable(y)):
@@ -128,7 +138,10 @@ def _checked_elastic(
     n, m, count, parts, derivative = sizes[0], sizes[1], sizes[2], sizes[3], sizes[4] > 0
     pitch = max(n, m) + _PADDING
     scratch = np.zeros((2 * count + 3) * pitch)
-    xs, ys = Planar(scratch, 1, 1, pitch, points), Planar(scratch, count * pitch + m, -1, pitch, points)
+    xs, ys = (
+        Planar(scratch, 1, 1, pitch, points),
+        Planar(scratch, count * pitch + m, -1, pitch, points),
+    )
     cells, total = scratch[2 * count * pitch :], 0.0
     pair = Pair(xs, ys, n, m, Stored(band, 0, _TWO), stored_table(table, 0), Stored(cells, 1, _ONE))
     for part in range(parts):

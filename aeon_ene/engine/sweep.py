@@ -13,7 +13,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from aeon_ene.engine.access import Stored, point, read, write
-from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.compiling import routine
 from aeon_ene.engine.symbols import Symbol, choose, fold
 from aeon_ene.engine.tracing import traced
 from aeon_ene.measures.algebra import maximum, minimum, where
@@ -104,7 +104,9 @@ def _advance(
 
     if edge is None and start.on_gpu:  # two columns a turn save copying the front's registers
         turns = (stop - start) / 2
-        front = fold(0, turns, front, lambda t, f: column(start + 2 * t + 1, column(start + 2 * t, f)))
+        front = fold(
+            0, turns, front, lambda t, f: column(start + 2 * t + 1, column(start + 2 * t, f))
+        )
         start += 2 * turns
     return fold(start, stop, front, column)
 

@@ -25,8 +25,14 @@ _ROWS_AT_ONCE = 256  # so that no second matrix is held, and Ctrl-C is seen betw
 
 
 def as_strings(data: Any, name: str) -> list[str]:
-    if isinstance(data, str | bytes) or not isinstance(data, Iterable) or getattr(data, "ndim", 1) != 1:
-        raise TypeError(f"{name} must be a one-dimensional sequence of strings, got {type(data).__name__}")
+    if (
+        isinstance(data, str | bytes)
+        or not isinstance(data, Iterable)
+        or getattr(data, "ndim", 1) != 1
+    ):
+        raise TypeError(
+            f"{name} must be a one-dimensional sequence of strings, got {type(data).__name__}"
+        )
     strings = list(data)
     for index, string in enumerate(strings):
         if not isinstance(string, str):
@@ -64,7 +70,10 @@ class Kernel:
 class Subsequence(Kernel):
     def __init__(self, references: list[str], order: int, decay: float):
         super().__init__(references)
-        self.settings = integer("order", order, 1, LONGEST_SUBSEQUENCE), number("decay", decay, 0, 1)
+        self.settings = (
+            integer("order", order, 1, LONGEST_SUBSEQUENCE),
+            number("decay", decay, 0, 1),
+        )
         self.letters, self.scales = subsequence.encode(references), None
 
     def _scales(self, letters: Any, n_jobs: Any) -> Any:
@@ -141,10 +150,14 @@ def make_kernel(name: str, references: list[str], order: int, decay: float | Non
         return Subsequence(references, order, 0.5 if decay is None else decay)
     if name == "edit":
         return Edit(references, decay)
-    return Counts(references, str.split if name == "words" else partial(_ngrams, integer("order", order)))
+    return Counts(
+        references, str.split if name == "words" else partial(_ngrams, integer("order", order))
+    )
 
 
-def _gram(name: str, X: Any, Y: Any, order: int = 1, decay: Any = None, n_jobs: Any = 1) -> np.ndarray:
+def _gram(
+    name: str, X: Any, Y: Any, order: int = 1, decay: Any = None, n_jobs: Any = 1
+) -> np.ndarray:
     first, second = as_strings(X, "X"), None if Y is None else as_strings(Y, "Y")
     require_gram(len(first), len(second or first))
     return make_kernel(name, second or first, order, decay)(second and first, n_jobs)
@@ -163,7 +176,9 @@ def subsequence_kernel(
     return _gram("subsequence", X, Y, order, decay, n_jobs)
 
 
-def edit_kernel(X: Any, Y: Any = None, decay: float | None = None, n_jobs: int | None = 1) -> np.ndarray:
+def edit_kernel(
+    X: Any, Y: Any = None, decay: float | None = None, n_jobs: int | None = 1
+) -> np.ndarray:
     """exp(−decay × Levenshtein distance), which is not positive definite.
 
     The default `decay` is one over the mean distance among the strings of Y, or of X without Y.

@@ -16,7 +16,9 @@ class Machine(NamedTuple):
     intercepts: np.ndarray
 
     @classmethod
-    def train(cls, gram: np.ndarray, y: np.ndarray, C: float, class_weight: object = None) -> "Machine":
+    def train(
+        cls, gram: np.ndarray, y: np.ndarray, C: float, class_weight: object = None
+    ) -> "Machine":
         svc = SVC(C=C, kernel="precomputed", class_weight=class_weight).fit(gram, y)
         sign = -1 if len(svc.classes_) == 2 else 1  # scikit-learn flips libSVM's sign for two
         return cls(svc.support_, svc.n_support_, sign * svc.dual_coef_, sign * svc.intercept_)

@@ -41,7 +41,9 @@ def encode(strings: Sequence[str]) -> Collection:
 
 
 @traced
-def _pass(x: Packed, i: Symbol, y: Packed, m: Symbol, rows: Packed, decay: Symbol, total: Symbol) -> Symbol:
+def _pass(
+    x: Packed, i: Symbol, y: Packed, m: Symbol, rows: Packed, decay: Symbol, total: Symbol
+) -> Symbol:
     """Advance `rows`, which has a channel for each length k below the order, by `_ROWS` rows."""
     levels, letters = len(rows.channels), [x.load(i + r) for r in range(_ROWS)]
     zero = total.like(0)
@@ -134,7 +136,9 @@ def cross_values(x: Collection, y: Collection, order: int, decay: float, n_jobs:
 
     def pairs_of(top: int, left: int) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = x.order[top : top + _TILE], y.order[left : left + _TILE]
-        r, c = pairs_in_blocks(len(rows), len(columns), lane_count(np.float64), mirrored and top == left)
+        r, c = pairs_in_blocks(
+            len(rows), len(columns), lane_count(np.float64), mirrored and top == left
+        )
         return rows[r], columns[c]
 
     result, lists = np.zeros((len(x), len(y))), (pairs_of(*corner) for corner in corners)

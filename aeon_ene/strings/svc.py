@@ -114,8 +114,12 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         strings = [string[: self._limit] for string in as_strings(X, "X")]
-        batches = (strings[i : i + QUERIES_AT_ONCE] for i in range(0, len(strings), QUERIES_AT_ONCE))
-        return np.vstack([self._machine.scores(self._kernel(batch, self.n_jobs)) for batch in batches])
+        batches = (
+            strings[i : i + QUERIES_AT_ONCE] for i in range(0, len(strings), QUERIES_AT_ONCE)
+        )
+        return np.vstack(
+            [self._machine.scores(self._kernel(batch, self.n_jobs)) for batch in batches]
+        )
 
     def decision_function(self, X: Any) -> np.ndarray:
         """As that of scikit-learn's ``SVC``: one margin for two classes, or a score for each."""

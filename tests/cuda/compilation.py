@@ -110,7 +110,11 @@ def thread_kernel(method, dtype, channels=1, **params):
 
 
 if __name__ == "__main__":
-    print("| Kernel | Rows in a strip | Registers | Instructions for each cell |\n" + "| --- " * 4 + "|")
+    print(
+        "| Kernel | Rows in a strip | Registers | Instructions for each cell |\n"
+        + "| --- " * 4
+        + "|"
+    )
     for method, dtype, params in [
         ("dtw", "float32", {}),
         ("dtw", "float32", {"window": 0.1}),
@@ -120,4 +124,7 @@ if __name__ == "__main__":
         kernel = thread_kernel(method, dtype, **params)
         registers = re.search(r"Used (\d+) registers", assemble(kernel.ptx)[0])[1]
         name = f"{method.upper()}, {dtype}" + ", 10% band" * bool(params)
-        print(f"| {name} | {len(kernel.task[2])} | {registers} | {cell_cost(kernel)[0]:.1f} |", flush=True)
+        print(
+            f"| {name} | {len(kernel.task[2])} | {registers} | {cell_cost(kernel)[0]:.1f} |",
+            flush=True,
+        )

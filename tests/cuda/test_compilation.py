@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numba import config, cuda, types
 
+from aeon_ene import EAIWClassifier, ShapeletEvidenceClassifier
 from aeon_ene.distances import (
     cid_distance,
     crd_distance,
@@ -45,7 +46,9 @@ def check(kernels, float32=False):
         if float32 and kernel.name in ("pair_threads", "wave", "each_sums"):
             loops = inner_loops(disassembly)
             assert any(loop["FADD"] for loop in loops)
-            doubles = [op for loop in loops for op in loop if op in ("DADD", "DMUL", "DFMA", "DSETP")]
+            doubles = [
+                op for loop in loops for op in loop if op in ("DADD", "DMUL", "DFMA", "DSETP")
+            ]
             assert not doubles, kernel.name
     return {kernel.name for kernel in kernels}
 
@@ -75,7 +78,19 @@ def test_lockstep_and_the_reduction(dtype):
     with compiling() as kernels:
         for method in naive.LOCKSTEP:
             nearest_neighbors(np.zeros((9, 2, 30)), method=method, dtype=dtype, device="cuda")
-    assert check(kernels, dtype == np.float32) >= {"each_sums", "joint_entropies", "each_admit_rows"}
+    assert check(kernels, dtype == np.float32) >= {
+        "each_sums",
+        "joint_entropies",
+        "each_admit_rows",
+    }
+
+
+def test_intervals_and_shapelets():
+    X, y = naive.two_classes(0, 8, 12)
+    with compiling() as kernels:
+        EAIWClassifier(device="cuda").fit(X, y)
+        ShapeletEvidenceClassifier(n_shapelets=5, n_estimators=2, device="cuda").fit(X, y)
+    assert check(kernels) >= {"each_accumulate", "count_intervals", "each__match_each"}
 
 
 class Resident(np.ndarray):
@@ -90,7 +105,9 @@ def test_preparing_device_arrays():
     with compiling() as kernels:
         for method in "cid", "crd", "ddtw", "msm":
             pairwise_distance(X[:, :, ::2], list(X[:, :, :15]), method=method, dtype="f4")
-    prepared = "copy_cases copy_one copy differentiate split quantise complexities entropies".split()
+    prepared = (
+        ["copy_cases", "copy_one", "copy", "differentiate", "split", "quantise", "complexities", "entropies"]
+    )
     assert {name.replace("__", "_") for name in check(kernels)} >= {f"each_{n}" for n in prepared}
 
 

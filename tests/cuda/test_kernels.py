@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numba import config, cuda
 
-from aeon_ene import ENEClassifier, FastElasticEnsemble, FastKNeighborsRegressor
+import aeon_ene
 from aeon_ene.distances import (
     cid_distance,
     crd_distance,
@@ -158,7 +158,9 @@ def test_device_arrays_stay_on_the_device(method, threads, monkeypatch):
     X, Y = naive.walks(12, 3, 30, 2), naive.walks(13, 4, 30, 2).astype(np.float32)
     fetched, download = [], device.Gpu.download
     monkeypatch.setattr(
-        device.Gpu, "download", lambda gpu, array: fetched.append(array.size) or download(gpu, array)
+        device.Gpu,
+        "download",
+        lambda gpu, array: fetched.append(array.size) or download(gpu, array),
     )
     result = pairwise_distance(cuda.to_device(X), [cuda.to_device(y) for y in Y], method=method)
     np.testing.assert_array_equal(result, pairwise_distance(X, Y, method=method))
@@ -207,21 +209,30 @@ def test_distances_in_a_users_kernel():
 
     X, y, out = naive.walks(17, 5, 21, 2), naive.walks(18, 1, 21, 2)[0], np.zeros((5, 3))
     three_distances[1, 8](X, y, cuda.device_array((5, 3 * 21 + 8)), out)
-    expected = [[naive.cid(x, y), naive.crd(x, y), naive.distance(x, y, "ddtw", window=0.2)] for x in X]
+    expected = [
+        [naive.cid(x, y), naive.crd(x, y), naive.distance(x, y, "ddtw", window=0.2)] for x in X
+    ]
     np.testing.assert_allclose(out, expected, rtol=1e-9)
 
 
 ESTIMATORS = [
-    ENEClassifier(rule="cawpe"),
-    FastElasticEnsemble(["dtw", "euclidean"], proportion_of_param_options=0.03),
-    FastKNeighborsRegressor(n_neighbors=2),
+    aeon_ene.ENEClassifier(rule="cawpe"),
+    aeon_ene.ENEPlusClassifier(["warped", "intervals"]),
+    aeon_ene.FastElasticEnsemble(["dtw", "euclidean"], proportion_of_param_options=0.03),
+    aeon_ene.FastKNeighborsRegressor(n_neighbors=2),
+    aeon_ene.EAIWClassifier(),
+    aeon_ene.ShapeletEvidenceClassifier(n_shapelets=12, n_estimators=5),
+    aeon_ene.SampledKMeans(2, "dtw"),
 ]
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e: type(e).__name__)
 def test_estimators_fit_on_the_gpu_and_predict_anywhere(estimator, threads, launches):
     X, queries = naive.walks(19, size(6, 60), 12), naive.walks(20, size(3, 40), 12)
-    y, method = np.arange(len(X)) % 2, "predict_proba" if hasattr(estimator, "classes_") else "predict"
+    y, method = (
+        np.arange(len(X)) % 2,
+        "predict_proba" if hasattr(estimator, "predict_proba") else "predict",
+    )
     expected = getattr(estimator.clone().fit(X, y), method)(queries)
     model = estimator.clone().set_params(device="cuda:0").fit(X, y)
     np.testing.assert_allclose(getattr(model, method)(queries), expected, atol=1e-9)

@@ -10,7 +10,7 @@ import numpy as np
 
 from aeon_ene.engine.access import point, sample
 from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.compiling import routine
 from aeon_ene.engine.host import VECTOR_BYTES
 from aeon_ene.engine.sweep import Pair, borders
 from aeon_ene.engine.symbols import Memory, Symbol, fold

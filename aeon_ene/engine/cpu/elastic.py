@@ -6,7 +6,16 @@ import numpy as np
 
 from aeon_ene.engine.access import Packed, Stored, channel_count, read
 from aeon_ene.engine.compiling import kernel, routine
-from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, load_lanes, nothing_held, pack, padded, pairs_in_blocks, store_lanes
+from aeon_ene.engine.cpu.packing import (
+    lane_buffer,
+    lane_count,
+    load_lanes,
+    nothing_held,
+    pack,
+    padded,
+    pairs_in_blocks,
+    store_lanes,
+)
 from aeon_ene.engine.host import STRIP_ROWS
 from aeon_ene.engine.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
@@ -49,7 +58,9 @@ def _uniform_pairs(
 ) -> None:  # fmt: skip
     n, m, (count, points) = x.lengths[0], y.lengths[0], channels
     band, table = Stored(shapes.bands, 0, _TWO), stored_table(shapes.tables, 0)
-    pair = Pair(Packed(x.lanes, points), Packed(y.lanes, points), n, m, band, table, Packed(row, _ONE))
+    pair = Pair(
+        Packed(x.lanes, points), Packed(y.lanes, points), n, m, band, table, Packed(row, _ONE)
+    )
     for first in range(0, len(x.starts), len(x.held) - 1):
         if halt[0]:
             return
@@ -90,7 +101,9 @@ def _ragged_pairs(
         if sweep(measure, pair, rows, columns, _HEIGHT, cutoff, halt):
             for lane in range(lanes):
                 scratch.corners[lane] = row[y.lengths[first + lane] * lanes + lane]
-            store_lanes(out, first, finish(measure, load_lanes(scratch.corners, 0, row), n, m, cutoff))
+            store_lanes(
+                out, first, finish(measure, load_lanes(scratch.corners, 0, row), n, m, cutoff)
+            )
 
 
 class PairKernel:
@@ -158,7 +171,9 @@ class PairKernel:
             band = lane_buffer(self.x.longest, 2, self.dtype)
             table = lane_buffer(max(self.x.longest, self.y.longest), 1, self.dtype)
             corners = np.empty(self.lanes, self.dtype)
-            scratch = _Ragged(band, nothing_held(self.dtype), table, nothing_held(self.dtype), corners)
+            scratch = _Ragged(
+                band, nothing_held(self.dtype), table, nothing_held(self.dtype), corners
+            )
             _ragged_pairs(*common, self.halt, scratch)
         else:
             _uniform_pairs(*common, self.halt)

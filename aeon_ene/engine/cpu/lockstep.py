@@ -32,7 +32,9 @@ def _block(
 ) -> None:  # fmt: skip
     values, starts = x
     queries = [q + r for r in range(_QUERIES)]
-    totals = lockstep_totals.inline(measure, values, [starts[i] for i in queries], width, block, size)
+    totals = lockstep_totals.inline(
+        measure, values, [starts[i] for i in queries], width, block, size
+    )
     for i, total in zip(queries, totals, strict=True):
         own, others = statistics[0][i], statistics[1].load(first, total.lanes)
         joint = out.load((i, first), total.lanes)

@@ -134,7 +134,9 @@ class Race:
         quota = max(4, 2 * self.compute.lanes // len(cursors))
         while not self.compute.halt[0]:
             drawn = np.empty((2, min(quota * len(cursors), len(queue))), np.int64)
-            count = _draw(queue, cursors, ends, quota, bounds, self.limits(), tile.cases, offset, drawn)
+            count = _draw(
+                queue, cursors, ends, quota, bounds, self.limits(), tile.cases, offset, drawn
+            )
             if not count:
                 return
             yield self.meet(drawn[0, :count], drawn[1, :count])

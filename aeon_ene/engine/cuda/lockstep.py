@@ -16,7 +16,9 @@ _ONE, _HISTOGRAM = unrolled(1), 2 * MOST_BINS
 
 
 @kernel
-def sums(first: int, last: int, measure: Any, x: Any, y: Any, own: Any, others: Any, out: Any) -> None:
+def sums(
+    first: int, last: int, measure: Any, x: Any, y: Any, own: Any, others: Any, out: Any
+) -> None:
     """`out` comes in holding the joint statistic."""
     height, width = len(x.starts), len(y.starts)
     for thread in range(first, last):

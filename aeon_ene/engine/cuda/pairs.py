@@ -65,7 +65,11 @@ def record_unwanted(pairs: Pairs, q: int, c: int) -> None:
 @routine
 def pair_at(pairs: Pairs, q: int, c: int, part: int, row: Any) -> Pair:
     x, y, shapes = pairs.x, pairs.y, pairs.shapes
-    i, j, key = q * pairs.parts + part, c * pairs.parts + part, pairs.row_keys[q] + pairs.column_keys[c]
+    i, j, key = (
+        q * pairs.parts + part,
+        c * pairs.parts + part,
+        pairs.row_keys[q] + pairs.column_keys[c],
+    )
     return Pair(
         Stored(x.values, x.starts[i], pairs.points),
         Stored(y.values, y.starts[j], pairs.points),

@@ -70,7 +70,9 @@ def end(first: int, last: int, waves: Waves) -> None:
         q, c, pair = _locate(waves, p)
         if is_wanted(pairs, q, c):
             distance = finish(pairs.measure, read(pair.row, pair.m - 1), pair.n, pair.m, pairs.far)
-            record(pairs, q, c, pairs.out[q * pairs.width + c] + distance if waves.part else distance)
+            record(
+                pairs, q, c, pairs.out[q * pairs.width + c] + distance if waves.part else distance
+            )
         else:
             record_unwanted(pairs, q, c)
 
@@ -111,7 +113,9 @@ def _enter(waves: Waves, p: int, stripe: int, tile: int, lane: int) -> Any:
         if start // waves.span == tile:
             side = read(pair.row, -2)
             beside = side if start == 0 else _outside(waves.pairs.measure, side)
-            front = first_front(read(pair.row, start - 1) if lane == 0 else beside, beside, waves.strip)
+            front = first_front(
+                read(pair.row, start - 1) if lane == 0 else beside, beside, waves.strip
+            )
             if lane == 0:
                 write(pair.row, start - 1, beside)
     return pair, strip, front, first, last, slot

@@ -1,0 +1,200 @@
+"""The stacked ensemble that we recommend."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from aeon.classification import BaseClassifier
+from sklearn.utils import check_random_state
+
+from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities
+from aeon_ene.cases import Cases, Series, select
+from aeon_ene.classification import rules, stacking
+from aeon_ene.classification.explaining import member_table
+from aeon_ene.classification.validation import stratified_sample
+from aeon_ene.classification.views import Intervals, Outline, Subsequences
+from aeon_ene.engine import jobs
+from aeon_ene.measures.catalogue import one_of, resolve
+
+
+def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:
+    # Two random points in standard units cost about `cost_exponent` for each channel.
+    penalty = 0.16 * cost_exponent * len(X[0])
+    return (
+        Outline(X, slopes),
+        "adtw",
+        {"window": 0.3, "warp_penalty": penalty, "cost_exponent": cost_exponent},
+    )
+
+
+# name: (references, random) -> the view, and the distance between two of them
+RECIPE: dict[str, Any] = {
+    "warped": lambda X, random: _warped(X, False, 2),
+    "warped_slopes": lambda X, random: _warped(X, True, 1),
+    "intervals": lambda X, random: (Intervals(X, "values"), "euclidean", {}),
+    "slope_intervals": lambda X, random: (Intervals(X, "slopes"), "euclidean", {}),
+    "spectrum": lambda X, random: (Intervals(X, "spectrum"), "euclidean", {}),
+    "subsequences": lambda X, random: (Subsequences(X, random, False, False), "euclidean", {}),
+    "shapes": lambda X, random: (Subsequences(X, random, True, False), "euclidean", {}),
+    "slope_shapes": lambda X, random: (Subsequences(X, random, True, True), "euclidean", {}),
+}
+
+
+class ViewMember:
+    """A distance between views of series, with the references that it is measured against.
+
+    A pickle holds the references as series; their views are made again when first needed.
+    """
+
+    def __init__(self, view: Any, distance: str, params: dict[str, Any], X: Series, y: np.ndarray):
+        self.view, self.distance, self.params, self.X, self.y = view, distance, params, X, y
+        self.n_jobs, self.device = 1, "cpu"
+        self._viewed: Cases | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_viewed": None}
+
+    def _distances(self, X: Series | None) -> np.ndarray:
+        references = self._viewed = self._viewed or Cases(self.view(self.X))
+        metric, queries = (
+            resolve(self.distance, self.params),
+            None if X is None else Cases(self.view(X)),
+        )
+        matrix = jobs.distance_matrix(
+            references.job(metric, queries, np.float32), self.device, self.n_jobs
+        )
+        return np.sqrt(matrix) if metric.band else matrix
+
+    def kneighbors(self, X: Series, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
+        distances = self._distances(X)
+        indices = np.argsort(distances, axis=1, kind="stable")[:, :n_neighbors]
+        return np.take_along_axis(distances, indices, 1), indices
+
+    def predict(self, X: Series) -> np.ndarray:
+        return self.y[self._distances(X).argmin(axis=1)]
+
+
+class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+    """A ridge classifier on the similarities to training cases under several distances.
+
+    The members warp the outline of a series and of its slopes, compare the sorted values of its
+    intervals, and compare the distributions of its subsequences. The same recipe serves all data,
+    and the result does not depend on the data's units.
+
+    Parameters
+    ----------
+    members : sequence of str, optional
+        Some of the names in `member_names_`; by default, all.
+    max_references : int or None, default=2000
+        Similarities are taken to a stratified sample of at most this many training cases. Every
+        case trains the ridge, so past this size time and memory grow linearly.
+    n_jobs : int, default=1
+        CPU threads for distances; -1 uses every core.
+    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
+        Where distances are computed.
+    random_state : int, RandomState or None, default=0
+        Draws the references, and the directions that subsequences are projected on.
+    verbose : int, default=0
+        Show a progress bar.
+
+    Attributes
+    ----------
+    member_names_ : list of str
+    error_rates_ : ndarray
+        Of each member as 1-NN, by leave-one-out among the references.
+    weights_ : ndarray
+        Accuracies to the fourth power, scaled to sum to 1.
+    references_ : ndarray
+        The reference cases, by index.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_gunpoint
+    >>> ENEPlusClassifier().fit(*load_gunpoint("train")).score(*load_gunpoint("test"))
+    1.0
+    """
+
+    _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
+
+    def __init__(
+        self,
+        members: Any = None,
+        max_references: int | None = 2000,
+        n_jobs: int = 1,
+        device: str = "cpu",
+        random_state: Any = 0,
+        verbose: int = 0,
+    ):
+        self.members = members
+        self.max_references = max_references
+        self.n_jobs = n_jobs
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
+
+    def _names(self) -> list[str]:
+        if self.members is None:
+            return list(RECIPE)
+        if not isinstance(self.members, list | tuple) or not self.members:
+            raise ValueError(
+                f"members must be None or a list from {list(RECIPE)}, got {self.members!r}"
+            )
+        return [one_of("each of members", name, RECIPE) for name in dict.fromkeys(self.members)]
+
+    def _check_parameters(self, X: Series) -> None:
+        stacking.check_references(self.max_references, len(X), len(self._names()))
+
+    def _fit_predict_proba(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+        if "cv_size" in kwargs:
+            return super()._fit_predict_proba(X, y, **kwargs)
+        random = check_random_state(self.random_state)
+        seeds = dict(zip(RECIPE, random.randint(2**31 - 1, size=len(RECIPE)), strict=True))
+        self.references_ = stratified_sample(y, self.max_references, random)
+        references, labels = select(X, self.references_), y[self.references_]
+        self.member_names_ = self._names()
+        self._members = [
+            ViewMember(
+                *RECIPE[name](references, np.random.RandomState(seeds[name])), references, labels
+            )
+            for name in self.member_names_
+        ]
+        arguments = (
+            self,
+            self._running_members(),
+            X,
+            np.searchsorted(self.classes_, y),
+            self.references_,
+        )
+        self._stack, self.error_rates_, left_out = stacking.fit_stack(*arguments)
+        self.weights_ = rules.weights("stacked", self.error_rates_)
+        return left_out
+
+    def _fit_predict(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
+        return self.classes_[self._fit_predict_proba(X, y, **kwargs).argmax(axis=1)]
+
+    def _fit(self, X: Series, y: np.ndarray) -> "ENEPlusClassifier":
+        self._fit_predict_proba(X, y)
+        return self
+
+    def _running_members(self) -> list[ViewMember]:
+        for member in self._members:
+            member.n_jobs, member.device = self.n_jobs, self.device
+        return self._members
+
+    def _predict_proba(self, X: Series) -> np.ndarray:
+        return self._stack.probabilities(self, self._running_members(), X)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """For each query and member: its nearest reference, distance, vote and weight.
+
+        The decision rests on all the distances, not on these votes; see `influences`.
+        """
+        X, used = self._queries(X), self.weights_.nonzero()[0]
+        table = member_table(self.member_names_, self._running_members(), self.weights_, used, X)
+        return table.assign(neighbour=self.references_[table.neighbour.to_numpy(int)])
+
+    def influences(self, X: Any, n_cases: int = 5) -> pd.DataFrame:
+        """For each query, the training cases that add most to the score of its predicted class."""
+        X = self._queries(X)
+        return self._stack.influences(self._running_members(), X, self.classes_, n_cases)

@@ -1,0 +1,54 @@
+"""EAIW against a literal version of its paper."""
+
+import numpy as np
+import pytest
+
+from aeon_ene import EAIWClassifier
+from aeon_ene.engine import workers
+
+import naive
+
+
+def literal(X, y, queries):
+    X, queries = naive.z_normalised(X), naive.z_normalised(queries)
+    length, intervals, weights = X.shape[2], [], []
+    votes = np.zeros((len(queries), y.max() + 1))
+    for a in range(length - 1):
+        hits = []
+        for b in range(a + 1, length):
+            gaps = ((X[:, None, :, a : b + 1] - X[None, :, :, a : b + 1]) ** 2).sum(axis=(2, 3))
+            hits.append((y[naive.neighbours(gaps, 1, leave_out=True)[1][:, 0]] == y).sum())
+        b = a + 1 + np.argmax(hits)
+        intervals.append((a, b))
+        weights.append(max(hits) / len(y))
+        nearest = naive.pairwise(queries[:, :, a : b + 1], X[:, :, a : b + 1], "dtw").argmin(axis=1)
+        votes[np.arange(len(queries)), y[nearest]] += weights[-1]
+    return intervals, weights, votes / votes.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    ("length", "channels", "n_jobs"), [(2, 2, 1), (7, 1, 1), (16, 3, 1), (35, 1, 2)]
+)
+def test_both_stages(length, channels, n_jobs, monkeypatch):
+    monkeypatch.setattr(workers, "SMALL_JOB", 0)
+    X, queries = naive.walks(0, 21, length + 1, channels), naive.walks(1, 5, length + 1, channels)
+    X[4], X[9], X[13] = X[2], X[2], 3.0  # ties between classes, and a flat series
+    y = np.arange(21) % 3
+    model = EAIWClassifier(n_jobs=n_jobs).fit(X, y)
+    intervals, weights, probabilities = literal(X, y, queries)
+    np.testing.assert_array_equal(model.intervals_, intervals)
+    np.testing.assert_allclose(model.weights_, weights)
+    np.testing.assert_allclose(model.predict_proba(queries), probabilities)
+
+
+def test_the_best_intervals_cover_the_part_that_differs():
+    X, y = np.random.default_rng(0).normal(size=(40, 1, 60)), np.arange(40) % 2
+    X[:, 0, 40:46] += np.outer(2 * y - 1, [3, -3] * 3)
+    model = EAIWClassifier().fit(X, y)
+    first, last = model.intervals_[model.weights_ == 1].T
+    assert len(first) > 20 and (first <= 45).all() and (last >= 40).all()
+
+
+def test_series_of_one_sample_are_refused():
+    with pytest.raises(ValueError, match="an interval needs 2 samples"):
+        EAIWClassifier().fit(np.ones((4, 1, 1)), np.arange(4) % 2)

@@ -1,0 +1,162 @@
+"""What every estimator promises: aeon's checks, awkward data, and safe pickles."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from aeon.base import BaseAeonEstimator
+from aeon.classification import BaseClassifier
+from aeon.pipeline import make_pipeline
+from aeon.transformations.collection import Normalizer
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+import aeon_ene
+from aeon_ene import ENEClassifier, ENEPlusClassifier, base
+from aeon_ene.plugin import ESTIMATORS
+from aeon_ene.testing import aeon_estimators, check_estimators
+
+import naive
+from stored import make_fixtures
+
+each_estimator = pytest.mark.parametrize("cls", aeon_estimators())
+CLASSIFIERS = [cls for cls in aeon_estimators() if issubclass(cls, BaseClassifier)]
+X, y = naive.two_classes(0, 16, 24)
+
+
+def targets(cls, labels=y):
+    return labels.astype(float) + 0.5 if "Regressor" in cls.__name__ else labels
+
+
+def answers(model, queries):
+    return getattr(model, "predict_proba", model.predict)(queries)
+
+
+@each_estimator
+def test_aeons_checks(cls):
+    outcomes = check_estimators(cls)
+    assert set(outcomes.values()) == {"PASSED"}
+    assert any("check_estimator_multithreading" in name for name in outcomes)
+
+
+@each_estimator
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [(np.nan, "case 11 of X contains NaN.*SimpleImputer"), (np.inf, "case 11 .*infinity")],
+)
+def test_bad_values_are_named_and_lose_no_model(cls, value, message):
+    model, bad = cls._create_test_instance().fit(X, targets(cls)), X.copy()
+    bad[11, 0, 3] = value
+    expected = answers(model, X)
+    with pytest.raises(ValueError, match=message):
+        model.predict(bad)
+    with pytest.raises(ValueError, match="X has 2 channels, but the training data had 1"):
+        model.predict(np.tile(X, (1, 2, 1)))
+    with pytest.raises(ValueError, match="case 1 of X is empty"):
+        model.predict([X[0], X[1, :, :0]])
+    if cls is aeon_ene.SampledKMeans:  # aeon resets a clusterer before it looks at the data
+        model = model.clone()
+    with pytest.raises(ValueError, match=message):
+        model.fit(bad, targets(cls))
+    if cls is not aeon_ene.SampledKMeans:
+        with pytest.raises(ValueError, match="Mismatch in number of cases"):
+            model.fit(X[:9], targets(cls))
+        np.testing.assert_array_equal(answers(model, X), expected)
+
+
+@each_estimator
+def test_changing_the_callers_arrays_after_fit_changes_nothing(cls):
+    mine, labels = X.copy(), targets(cls).copy()
+    model = cls._create_test_instance().fit(mine, labels)
+    mine[:], labels[:] = 7, labels[::-1].copy()
+    np.testing.assert_array_equal(answers(model, X), answers(model.clone().fit(X, targets(cls)), X))
+
+
+@each_estimator
+def test_forms_of_the_same_data_give_the_same_answers(cls):
+    whole = np.rint(X * 10)
+    expected = answers(cls._create_test_instance().fit(whole, targets(cls)), whole)
+    frozen = np.repeat(whole, 2, axis=2)[:, :, ::2]
+    frozen.flags.writeable = False
+    for form in whole.astype(np.int16), frozen, whole[:, 0], list(whole), pd.DataFrame(whole[:, 0]):
+        model = cls._create_test_instance().fit(form, targets(cls))
+        np.testing.assert_array_equal(answers(model, form), expected)
+
+
+@pytest.mark.parametrize("cls", CLASSIFIERS)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "kind", ["all flat", "flat and duplicate", "very short", "one of each class"]
+)
+def test_awkward_training_sets(cls, kind):
+    data, labels = X.copy(), np.array(["up", "down"])[y]
+    if kind == "all flat":
+        data[:] = 0.1
+    elif kind == "flat and duplicate":
+        data[0], data[3], data[5] = 0.1, data[1], data[1]
+    elif kind == "very short":
+        data = [x[:, : 1 + i] if i < 2 else x[:, : 24 - i // 4] for i, x in enumerate(X)]
+    else:
+        data, labels = data[:2], labels[:2]
+    model = cls._create_test_instance().fit(data, labels)
+    probabilities = model.predict_proba(data)
+    assert probabilities.min() >= 0 and np.allclose(probabilities.sum(axis=1), 1)
+    if kind in ("flat and duplicate", "very short"):
+        assert np.mean(model.predict(data) == labels) >= 0.8
+
+
+@pytest.mark.parametrize("cls", [ENEClassifier, ENEPlusClassifier])
+def test_in_scikit_learn_and_aeon_composites(cls):
+    queries, truth = naive.two_classes(1, 20, 24)
+    flat = Pipeline([("scale", StandardScaler()), ("classify", cls())]).fit(X[:, 0], y)
+    assert flat.score(queries[:, 0], truth) >= 0.9
+    for model in (
+        GridSearchCV(cls(), {"max_references": [6, None]}, cv=2, error_score="raise"),
+        CalibratedClassifierCV(cls(), cv=2),
+        make_pipeline(Normalizer(), cls()),
+    ):
+        assert np.mean(model.fit(X, y).predict(queries) == truth) >= 0.9
+
+
+def test_run_time_parameters_reach_the_members_without_a_refit():
+    ene = ENEClassifier(rule="stacked").fit(X, y)
+    expected = ene.predict_proba(X)
+    ene.set_params(n_jobs=2, device="auto")
+    assert {(m.n_jobs, m.device) for m in ene._fitted_members()} == {(2, "auto")}
+    np.testing.assert_array_equal(ene.predict_proba(X), expected)
+
+
+def test_there_is_a_stored_model_of_every_estimator():
+    assert {type(model).__name__ for model, _ in make_fixtures.models()} >= ESTIMATORS.keys()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(make_fixtures.__file__).parent.glob("*.pickle")), ids=lambda p: p.name
+)
+def test_models_of_every_format_open_in_a_fresh_process(path, python):
+    script = f"""
+        import pickle
+        import numpy as np
+        with open({str(path)!r}, "rb") as file:
+            stored = pickle.load(file)
+        for model, queries, method, expected in stored:
+            np.testing.assert_allclose(getattr(model, method)(queries), expected, atol=1e-4)
+        print(len(stored))
+    """
+    assert int(python(script)) >= len(ESTIMATORS)
+
+
+def test_a_pickle_holds_no_engine_object_and_refuses_a_later_format(monkeypatch):
+    for model, queries in make_fixtures.models():
+        model.predict(queries)
+        assert b"Collection" not in pickle.dumps(model) and b"numba" not in pickle.dumps(model)
+        assert isinstance(model, BaseAeonEstimator) == (type(model).__name__ != "StringKernelSVC")
+    with monkeypatch.context() as later:
+        later.setattr(base, "FORMAT_VERSION", base.FORMAT_VERSION + 1)
+        data = pickle.dumps(model)
+    with pytest.raises(ValueError, match="upgrade aeon-ene"):
+        pickle.loads(data)
