@@ -35,7 +35,7 @@ _pair_functions: dict[Any, Callable[[Any, Any], float]] = {}
 
 def _job(X: Any, y: Any, method: str, dtype: Any, device: Any, params: dict[str, Any]) -> Job:
     metric, dtype = resolve(method, params), precision(dtype)
-    return Job(metric, *collect_both(X, y, parse_device(device).index), dtype).check()
+    return Job(metric, *collect_both(X, y, parse_device(device).number), dtype).check()
 
 
 def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key: Any) -> float:
@@ -44,7 +44,7 @@ def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key:
     n_jobs, place = thread_count(params.pop("n_jobs", 1)), parse_device(device)
     metric = resolve(method, params)
     x, y = as_series(x, "x"), as_series(y, "y")
-    sides = collect([x], "x", place.index), collect([y], "y", place.index)
+    sides = collect([x], "x", place.number), collect([y], "y", place.number)
     job = Job(metric, *sides, dtype).check(("x", "y"))
     if dtype != _FLOAT64 or on_device(x) or on_device(y) or jobs.needs_gpu(job, device):
         return float(jobs.distance_matrix(job, device, n_jobs)[0, 0])
@@ -74,7 +74,7 @@ def distance(x: Any, y: Any, method: str, **params: Any) -> float:
     >>> distance([0, 1, 3, 2], [0, 0, 1, 3, 1], "dtw")
     1.0
     """
-    key = None
+    key: Any = None
     if type(x) is np.ndarray is type(y):  # arguments like an earlier call's skip the checks
         key = method, x.shape, y.shape
         if params:
@@ -176,7 +176,7 @@ def cid_distance(x: Any, y: Any, **options: Any) -> float:
     >>> round(cid_distance([0, 1, 3, 2, 5, 4, 4, 1], [1, 1, 2, 4, 4, 5, 2, 0]), 6)
     4.135851
     """
-    return distance(*inline.readable(x, y), "cid", **options)
+    return distance(inline.readable(x), inline.readable(y), "cid", **options)
 
 
 @inline.compiles_to(inline.crd)
@@ -193,7 +193,9 @@ def crd_distance(
     >>> round(crd_distance([0, 1, 3, 2, 5, 4, 4, 1], [1, 1, 2, 4, 4, 5, 2, 0]), 6)
     3.170679
     """
-    return distance(*inline.readable(x, y), "crd", n_bins=n_bins, alpha=alpha, **options)
+    return distance(
+        inline.readable(x), inline.readable(y), "crd", n_bins=n_bins, alpha=alpha, **options
+    )
 
 
 @inline.compiles_to(inline.ddtw)
@@ -216,8 +218,8 @@ def ddtw_distance(
     >>> ddtw_distance([0, 1, 2, 3], [5, 6, 7, 8, 9])
     0.0
     """
-    band = {"window": window, "itakura_max_slope": itakura_max_slope}
-    return distance(*inline.readable(x, y), "ddtw", **band, **options)
+    options.update(window=window, itakura_max_slope=itakura_max_slope)
+    return distance(inline.readable(x), inline.readable(y), "ddtw", **options)
 
 
 def cid_pairwise_distance(X: Any, y: Any = None, **options: Any) -> np.ndarray:
@@ -240,5 +242,5 @@ def ddtw_pairwise_distance(
     **options: Any,
 ) -> np.ndarray:
     """`pairwise_distance` under `ddtw_distance`."""
-    band = {"window": window, "itakura_max_slope": itakura_max_slope}
-    return pairwise_distance(X, y, method="ddtw", **band, **options)
+    options.update(window=window, itakura_max_slope=itakura_max_slope)
+    return pairwise_distance(X, y, method="ddtw", **options)

@@ -119,7 +119,7 @@ def plot_intervals(model: Any, channel: int = 0, ax: Any = None) -> Any:
 
 
 def plot_shapelet(model: Any, x: Any, shapelet: int = 0, ax: Any = None) -> Any:
-    """Row `shapelet` of a `ShapeletEvidenceClassifier`'s ``shapelets_``, where it best matches `x`."""
+    """Row `shapelet` of the model's ``shapelets_``, drawn where it best matches `x`."""
     queries, table = _one_query(model, x), model.shapelets_
     row = table.iloc[integer("shapelet", shapelet, 0, len(table) - 1)]
     start = int(model._matches(queries, row.channel).reshape(2, -1)[1, row.number])

@@ -40,7 +40,7 @@ ESTIMATORS = {
 }
 # name: aeon's entry for the nearest relative
 DISTANCES = {"cid": "euclidean", "crd": "euclidean", "ene_ddtw": "ddtw"}
-_ACCELERATED = ["euclidean", "squared", "dtw", "ddtw", "wdtw", "wddtw", "adtw", "msm", "twe", "erp", "lcss"]
+_ACCELERATED = "euclidean squared dtw ddtw wdtw wddtw adtw msm twe erp lcss".split()
 
 _FLAG = "AEON_ENE_ACCELERATE"  # in the environment, so that child processes inherit it
 _KNN_METHODS = {
@@ -103,7 +103,7 @@ def result_name(label: str) -> str | None:
 
 
 def _accept_local_results(loaders: Any) -> None:
-    """aeon's loaders refuse a name that is not in their list. Let them take one whose file exists."""
+    """aeon's loaders refuse a name that they do not list. Let them take one whose file exists."""
     load = getattr(loaders._load_to_dict, "__wrapped__", loaders._load_to_dict)
 
     @wraps(load)

@@ -37,6 +37,7 @@ class SktimeClassifier(Versioned, BaseClassifier):
     --------
     >>> from sktime.datasets import load_unit_test
     >>> from aeon_ene import ENEClassifier
+    >>> from aeon_ene.sktime import SktimeClassifier
     >>> model = SktimeClassifier(ENEClassifier(rule="cawpe")).fit(*load_unit_test("train"))
     >>> model.predict(load_unit_test("test")[0]).shape
     (22,)

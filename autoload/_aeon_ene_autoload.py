@@ -56,7 +56,7 @@ class Finder:
         for finder in sys.meta_path:
             find = None if finder is self else getattr(finder, "find_spec", None)
             if spec := find and find(name, path, target):
-                spec.loader = _Loader(spec)  # type: ignore[assignment]
+                spec.loader = _Loader(spec)
                 return spec
         return None
 

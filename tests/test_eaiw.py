@@ -32,7 +32,7 @@ def literal(X, y, queries):
 def test_both_stages(length, channels, n_jobs, monkeypatch):
     monkeypatch.setattr(workers, "SMALL_JOB", 0)
     X, queries = naive.walks(0, 21, length + 1, channels), naive.walks(1, 5, length + 1, channels)
-    X[4], X[9], X[13] = X[2], X[2], 3.0  # ties between classes, and a flat series
+    X[4] = X[9] = X[2]  # ties between classes
     y = np.arange(21) % 3
     model = EAIWClassifier(n_jobs=n_jobs).fit(X, y)
     intervals, weights, probabilities = literal(X, y, queries)

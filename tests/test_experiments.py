@@ -87,9 +87,9 @@ def test_a_stopped_job_resumes_and_reuses_only_what_is_the_same(tmp_path):
         B._replace(name="A"), "dtw"
     )
     assert reused(A, "dtw")  # a displaced result is kept
-    path = tmp_path / "dtw" / "Predictions" / "A" / "testResample0.csv"
+    path = tmp_path / "cid" / "Predictions" / "A" / "testResample0.csv"
     path.write_text("".join(path.read_text().splitlines(True)[:-1]))
-    assert not reused(A, "dtw")
+    assert not compare(A, "cid", output=tmp_path).reused[0]
 
 
 def test_another_version_is_not_reused(tmp_path, monkeypatch):
@@ -166,7 +166,15 @@ def test_names_and_labels_stay_text(tmp_path):
 
 
 TSV = "1\t0.5\t1\t2\n2\t3\t2\tNaN\n1\t0\t1\t3\n"
-TS = "@problemName Own\n@univariate true\n@equalLength false\n@classLabel true 1 2\n@data\n0.5,1,2:1\n3,2:2\n0,1,3:1\n"
+TS = """@problemName Own
+@univariate true
+@equalLength false
+@classLabel true 1 2
+@data
+0.5,1,2:1
+3,2:2
+0,1,3:1
+"""
 
 
 def write_dataset(folder, suffix, text):

@@ -42,9 +42,8 @@ def test_aeon_has_our_distances_and_estimators_without_an_import(python, tmp_pat
                 KNeighborsTimeSeriesRegressor(name).fit(X[:16], np.arange(16.0)),
                 TimeSeriesKMedoids(2, distance=name, n_init=1, random_state=0).fit(X),
             )
-        search = GridSearchCV(
-            KNeighborsTimeSeriesClassifier(), {"distance": names}, n_jobs=2, cv=2, error_score="raise"
-        )
+        knn, grid = KNeighborsTimeSeriesClassifier(), {"distance": names}
+        search = GridSearchCV(knn, grid, n_jobs=2, cv=2, error_score="raise")
         assert np.isfinite(search.fit(X, y).cv_results_["mean_test_score"]).all()
         with open("results.pickle", "wb") as file:
             pickle.dump(results, file)

@@ -18,7 +18,12 @@ import naive
 @pytest.fixture(scope="module", autouse=True)
 def prune_even_small_jobs():
     with pytest.MonkeyPatch.context() as patch:
-        for name in "FEWEST_CELLS", "FEWEST_TILE_CELLS", "FEWEST_TO_SCREEN":
+        for name in (
+            "FEWEST_CELLS",
+            "FEWEST_TILE_CELLS",
+            "FEWEST_SCREENED_CELLS",
+            "FEWEST_TO_SCREEN",
+        ):
             patch.setattr(search, name, 0)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield

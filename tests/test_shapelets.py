@@ -38,7 +38,7 @@ def test_best_matches(offset):
 
 
 def best_split(shapelets, X, y, waiting):
-    """The first shapelet and threshold with the greatest gain for its own class, which lies near."""
+    """The first shapelet and threshold with the most gain for its own class, which lies near."""
     best = (-1, None)
     for shapelet, label in shapelets:
         if label not in waiting:

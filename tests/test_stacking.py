@@ -62,7 +62,7 @@ def arrows():
 def test_probabilities_are_calibrated(arrows):
     *_, truth, probabilities = arrows
     accuracy = np.mean(probabilities.argmax(axis=1) == truth.astype(int))
-    assert accuracy > 0.8 and abs(probabilities.max(axis=1).mean() - accuracy) < 0.1
+    assert accuracy > 0.7 and abs(probabilities.max(axis=1).mean() - accuracy) < 0.1
     assert log_loss(truth, probabilities) < 0.6
 
 

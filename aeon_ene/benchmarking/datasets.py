@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import aeon.datasets
@@ -61,9 +62,10 @@ def _read_tsv(path: Path) -> tuple[Any, np.ndarray]:
 
 
 def _read_ts(path: Path) -> tuple[Any, np.ndarray]:
-    X, y, header = aeon.datasets.load_from_ts_file(
-        str(path), return_meta_data=True, encoding="utf-8-sig"
-    )
+    with TemporaryDirectory() as folder:  # aeon's reader takes a blank line for a case
+        lines = filter(str.strip, path.read_text("utf-8-sig").splitlines(keepends=True))
+        (clean := Path(folder, "data.ts")).write_text("".join(lines), "utf-8")
+        X, y, header = aeon.datasets.load_from_ts_file(str(clean), return_meta_data=True)
     if not header["classlabel"]:
         raise ValueError("it has no class labels")
     if header["timestamps"]:  # aeon's reader drops the signs and the whole numbers of these

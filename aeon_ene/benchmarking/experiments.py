@@ -126,7 +126,9 @@ class _Experiment:
             try:
                 classifier = _prepared(original, split, self.runtime)
                 identity = _identity(classifier, digest)
-                result = self.folder and self.folder.find(label, data.name, split, identity)
+                result = (
+                    self.folder.find(label, data.name, split, identity) if self.folder else None
+                )
                 row["reused"] = result is not None
                 if result is None:
                     if split == 0:

@@ -1,4 +1,4 @@
-"""One self-contained HTML page on a table of runs. aeon computes its tests and draws its figures."""
+"""One self-contained HTML page on a table of runs. Its tests and figures are aeon's."""
 
 import base64
 import io
@@ -17,10 +17,11 @@ from aeon_ene.benchmarking.results import write_whole
 from aeon_ene.benchmarking.tables import means
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #222 }
+body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: right; overflow-wrap: break-word }
+th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
 th:first-child, .text td { text-align: left }
 thead th { vertical-align: bottom; max-width: 14rem; border-bottom: 2px solid #888 }
 tbody th { font-weight: normal }
@@ -42,7 +43,8 @@ def _table(frame: pd.DataFrame, form: str, best: Any = None, kind: str = "") -> 
         f"<tr><th>{escape(str(name))}</th>{''.join(cell(value, row) for value in row)}</tr>"
         for name, row in frame.iterrows()
     )
-    return f'<div class="scroll {kind}"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="scroll {kind}">{table}</div>'
 
 
 def _image(figure: Any, description: str) -> str:
@@ -56,7 +58,6 @@ def _image(figure: Any, description: str) -> str:
 
 def _figures(scores: pd.DataFrame) -> Iterator[str]:
     from aeon.visualisation import plot_critical_difference, plot_pairwise_scatter
-    from matplotlib import rc_context
 
     short = {
         name: name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 5]}… ({number})"
@@ -64,22 +65,18 @@ def _figures(scores: pd.DataFrame) -> Iterator[str]:
     }
     labels = {name: label.replace("$", r"\$") for name, label in short.items()}  # not mathematics
     leader = scores.mean().idxmax()
-    with rc_context():
-        yield "<h2>Critical difference</h2><p>Mean ranks. A bar joins classifiers that Wilcoxon tests "
-        yield "with Holm's correction do not tell apart at the 0.1 level.</p>"
-        figure = plot_critical_difference(
-            scores.to_numpy(), list(labels.values()), width=9, textspace=2.5
-        )[0]
+    if len(labels) > 2:  # its Friedman test needs three
+        yield "<h2>Critical difference</h2><p>Mean ranks. A bar joins classifiers that Wilcoxon"
+        yield "tests with Holm's correction do not tell apart at the 0.1 level.</p>"
+        layout = {"width": 9, "textspace": 2.5}
+        figure = plot_critical_difference(scores.to_numpy(), list(labels.values()), **layout)[0]
         yield _image(figure, "Critical-difference diagram")
-        yield f'<h2>{escape(leader)} against each other classifier</h2><div class="pairs">'
-        for other in scores.columns.drop(leader):
-            pair = scores[leader].to_numpy(), scores[other].to_numpy()
-            tests = bool(np.any(pair[0] != pair[1]))
-            figure = plot_pairwise_scatter(
-                *pair, labels[leader], labels[other], statistic_tests=tests
-            )[0]
-            yield _image(figure, f"{leader} against {other}")
-        yield "</div>"
+    yield f'<h2>{escape(leader)} against each other classifier</h2><div class="pairs">'
+    for other in scores.columns.drop(leader):
+        pair = scores[leader].to_numpy(), scores[other].to_numpy(), labels[leader], labels[other]
+        figure = plot_pairwise_scatter(*pair, statistic_tests=bool(np.any(pair[0] != pair[1])))[0]
+        yield _image(figure, f"{leader} against {other}")
+    yield "</div>"
 
 
 def _comparisons(scores: pd.DataFrame) -> Iterator[str]:
@@ -103,8 +100,9 @@ def _sections(runs: pd.DataFrame) -> Iterator[str]:
     accuracy = means(runs, "accuracy")
     complete = accuracy.dropna(how="all").dropna(how="all", axis=1).dropna()
     yield f"<h1>Comparison of {accuracy.shape[1]} classifiers on {len(accuracy)} data sets</h1>"
-    yield f"<p>Each figure is a mean over {runs.split.nunique()} split(s). A dash marks a failed run. "
-    yield f"The summary and the tests use the {len(complete)} data sets on which no classifier in them failed.</p>"
+    yield f"<p>Each figure is a mean over {runs.split.nunique()} split(s). A dash marks a failed"
+    yield f"run. The summary and the tests use the {len(complete)} data sets on which none of"
+    yield "their classifiers failed.</p>"
     times = {title: means(runs, f"{title.lower()}_seconds") for title in ("Fit", "Predict")}
     summary = {
         "Mean accuracy": complete.mean(),

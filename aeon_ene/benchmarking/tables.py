@@ -24,7 +24,7 @@ def _as_text(cell: str) -> str:
 
 
 def write_tables(runs: pd.DataFrame, folder: Path) -> None:
-    """``runs.csv``, and for each classifier the tables that aeon's ``get_estimator_results`` reads."""
+    """``runs.csv``, and each classifier's tables for aeon's ``get_estimator_results``."""
     texts = {column: runs[column].map(_as_text) for column in ("dataset", "classifier", "error")}
     write_whole(folder / "runs.csv", runs.assign(**texts).to_csv(index=False))
     labels = runs.classifier.unique().tolist()

@@ -125,7 +125,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         return rules.combine(self.rule, votes, self.error_rates_[voters])
 
     def explain(self, X: Any) -> pd.DataFrame:
-        """For each query and member: its neighbour, distance, vote and weight, and whether it is used.
+        """For each query and member: its neighbour, distance, vote, weight, and whether it counts.
 
         Under "stacked" the decision rests on all the distances; see `influences`.
         """
@@ -210,12 +210,13 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             stacking.check_references(self.max_references, len(X), len(members))
         if not isinstance(self.validation, str):
             integer("validation, as a number of folds,", self.validation, 2, max(size, 2))
-        elif one_of("validation", self.validation, ("loo", "subsets")) == "subsets":
-            if size < 2 * len(members):
-                raise ValueError(
-                    f"validation='subsets' needs two cases for each of the {len(members)} "
-                    f"members, but there are {size}; use validation='loo'"
-                )
+            return
+        one_of("validation", self.validation, ("loo", "subsets"))
+        if self.validation == "subsets" and size < 2 * len(members):
+            raise ValueError(
+                f"validation='subsets' needs two cases for each of the {len(members)} members, "
+                f"but there are {size}; use validation='loo'"
+            )
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

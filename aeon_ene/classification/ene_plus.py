@@ -153,12 +153,10 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         self.references_ = stratified_sample(y, self.max_references, random)
         references, labels = select(X, self.references_), y[self.references_]
         self.member_names_ = self._names()
-        self._members = [
-            ViewMember(
-                *RECIPE[name](references, np.random.RandomState(seeds[name])), references, labels
-            )
-            for name in self.member_names_
-        ]
+        self._members = []
+        for name in self.member_names_:
+            view, distance, params = RECIPE[name](references, np.random.RandomState(seeds[name]))
+            self._members.append(ViewMember(view, distance, params, references, labels))
         arguments = (
             self,
             self._running_members(),

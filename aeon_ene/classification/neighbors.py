@@ -39,6 +39,7 @@ class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
     """
 
     _tags = {"capability:train_estimate": True}
+    classes_: np.ndarray
 
     def _fit(self, X: Series, y: np.ndarray) -> "FastKNeighborsClassifier":
         self._hold(Cases(X))

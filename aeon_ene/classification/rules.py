@@ -34,7 +34,8 @@ def voters(rule: str, error_rates: np.ndarray, n_classes: int) -> np.ndarray:
 def weighted_vote(votes: Sequence[np.ndarray], amounts: np.ndarray) -> np.ndarray:
     """Sums before it divides, as aeon does, so that tied classes stay tied."""
     amounts = amounts if amounts.any() else np.ones(len(amounts))
-    return sum(vote * amount for vote, amount in zip(votes, amounts, strict=True)) / sum(amounts)
+    total = sum(vote * amount for vote, amount in zip(votes, amounts, strict=True))
+    return np.asarray(total) / sum(amounts)
 
 
 def combine(rule: str, votes: Sequence[np.ndarray], error_rates: np.ndarray) -> np.ndarray:

@@ -55,8 +55,13 @@ def every_subsequence(lengths: np.ndarray, longest: int) -> Candidates:
 
 
 def sampled(
-    lengths: np.ndarray, y: np.ndarray, longest: int, count: int, dilated: bool, random: np.random.RandomState
-) -> Candidates:  # fmt: skip
+    lengths: np.ndarray,
+    y: np.ndarray,
+    longest: int,
+    count: int,
+    dilated: bool,
+    random: np.random.RandomState,
+) -> Candidates:
     """Equally many from each class: like the paper's, or short, dilated and half of them raw."""
     chances = 1 / np.bincount(y)[y]
     case = random.choice(len(y), count, p=chances / chances.sum())

@@ -18,6 +18,7 @@ from aeon_ene.engine.jobs import require_memory
 from aeon_ene.measures.catalogue import integer
 
 _QUERIES_AT_ONCE = 1024
+_STRAY = 1.5  # nearest-neighbour distance over the median distance; real cases seldom pass 1.1
 
 
 def check_references(max_references: int | None, cases: int, members: int) -> None:
@@ -26,16 +27,14 @@ def check_references(max_references: int | None, cases: int, members: int) -> No
         if max_references is None
         else min(integer("max_references", max_references, 2), cases)
     )
-    size = 8 * count * count * (2 * members + 5) + 4 * count * cases
+    size = 8 * count * count * (3 * members + 5) + 4 * count * cases
     require_memory(
         size, f"stacking {cases:,} cases on {count:,} references", "lower max_references"
     )
 
 
-def left_out_error(distances: np.ndarray, y: np.ndarray) -> float:
-    """The error rate of 1-NN among the references."""
-    others = np.where(np.eye(len(y), dtype=bool), np.inf, np.minimum(distances, 1e30))
-    return float((y[others.argmin(axis=1)] != y).mean())
+def _without_self(distances: np.ndarray) -> np.ndarray:
+    return np.where(np.eye(len(distances), dtype=bool), np.inf, np.minimum(distances, 1e30))
 
 
 def _median_positive(distances: np.ndarray) -> float:
@@ -97,14 +96,12 @@ class Stack(NamedTuple):
         return pd.concat(tables, ignore_index=True)
 
 
-def _all_rows(
-    owner: Any, features_of: Any, count: int, rank: int
-) -> tuple[ridge.Basis, np.ndarray, np.ndarray]:  # fmt: skip
+def _project(owner: Any, features_of: Any, cases: np.ndarray, rank: int) -> tuple[Any, ...]:
     """The basis of more cases than there are references, its rotation, and the cases' mean."""
-    features = np.empty((count, rank), np.float64 if count <= 4 * rank else np.float32)
-    for rows in progress(owner, _batches(count), "fit"):
-        features[rows] = features_of(rows)
-    mean, batches = features.mean(axis=0, dtype=np.float64), ridge.row_batches(count)
+    features = np.empty((len(cases), rank), np.float64 if len(cases) <= 4 * rank else np.float32)
+    for rows in progress(owner, _batches(len(cases)), "fit"):
+        features[rows] = features_of(cases[rows])
+    mean, batches = features.mean(axis=0, dtype=np.float64), ridge.row_batches(len(cases))
     gram = np.zeros((rank, rank))
     for rows in batches:
         centred = features[rows] - mean
@@ -116,48 +113,82 @@ def _all_rows(
     return ridge.Basis(vectors, spectrum), rotation, mean
 
 
-def fit_stack(
-    owner: Any, members: Sequence[Any], X: Series, y: np.ndarray, references: np.ndarray, error_rates: Any = None
-) -> tuple[Stack, np.ndarray, np.ndarray]:  # fmt: skip
-    """The stack, the members' error rates, and every case's leave-one-out probabilities.
+def _strays(matrices: list[np.ndarray], y: np.ndarray) -> np.ndarray:
+    """The references that most members find far from every other, unless a class has only those.
 
-    The members hold the cases `references` of X. All of X trains the ridge; past the references,
-    its features are projected on the span of theirs, so that time and memory grow linearly.
+    Ridge regression would give the label of such a case to every query that is a little unusual.
     """
-    size, scales, errors = len(references), np.empty(len(members)), np.empty(len(members))
-    features = np.empty((size, len(members), size))
-    for m, member in enumerate(progress(owner, members, "distances")):
-        distances = member._distances(None).astype(np.float64)
-        scales[m], errors[m] = _median_positive(distances), left_out_error(distances, y[references])
-        np.exp(distances / -scales[m], out=features[:, m])
+    isolation = [
+        _without_self(matrix).min(axis=1) / _median_positive(matrix) for matrix in matrices
+    ]
+    stray = np.median(isolation, axis=0) > _STRAY
+    return stray & np.isin(y, y[~stray])
+
+
+def _reference_features(
+    matrices: list[np.ndarray], kept: np.ndarray, y: np.ndarray, error_rates: Any
+) -> tuple[np.ndarray, ...]:
+    """Centred and weighted similarities, and the scales, centre, gains and errors behind them."""
+    scales, errors = np.empty((2, len(matrices)))
+    features = np.empty((kept.sum(), len(matrices), len(kept)))
+    for m, matrix in enumerate(matrices):
+        own = matrix[np.ix_(kept, kept)]
+        scales[m] = _median_positive(own)
+        errors[m] = np.mean(y[kept][_without_self(own).argmin(axis=1)] != y[kept])
+        features[:, m] = np.exp(matrix[kept] / -scales[m]) * kept
     errors = errors if error_rates is None else error_rates
     centre = features.mean(axis=0)
     features -= centre
-    norms = np.einsum("imj,imj->m", features, features) / size
-    gains = np.sqrt(
-        rules.weights("stacked", errors) / np.where(norms > 1e-20, norms, np.inf)
-    ).repeat(size)
-    flat, centre = features.reshape(size, -1), centre.ravel()
-    flat *= gains
+    norms = np.einsum("imj,imj->m", features, features) / len(features)
+    gains = np.sqrt(rules.weights("stacked", errors) / np.where(norms > 1e-20, norms, np.inf))
+    features *= gains[:, None]
+    flat = features.reshape(len(features), -1)
+    return flat, scales, centre.ravel(), gains.repeat(len(kept)), errors
 
-    basis = ridge.principal_axes(flat @ flat.T)
-    if size == len(y):
-        fit = ridge.fit_ridge(basis, y)
-        coefficients, offset = gains[:, None] * (flat.T @ (basis.vectors @ fit.dual)), 0.0
+
+def fit_stack(
+    owner: Any,
+    members: Sequence[Any],
+    X: Series,
+    y: np.ndarray,
+    references: np.ndarray,
+    error_rates: Any = None,
+) -> tuple[Stack, np.ndarray, np.ndarray]:
+    """The stack, the members' error rates, and every case's leave-one-out probabilities.
+
+    The members hold the cases `references` of X. All of X but the strays trains the ridge. Past
+    the references, features are projected on the span of theirs, so that time and memory grow
+    linearly.
+    """
+    labels = y[references]
+    matrices = [member._distances(None) for member in progress(owner, members, "distances")]
+    stray = _strays(matrices, labels)
+    features, scales, centre, gains, errors = _reference_features(
+        matrices, ~stray, labels, error_rates
+    )
+    cases = np.delete(np.arange(len(y)), references[stray])
+    basis = ridge.principal_axes(features @ features.T)
+    if len(references) == len(y):
+        fit = ridge.fit_ridge(basis, y[cases])
+        coefficients, offset = gains[:, None] * (features.T @ (basis.vectors @ fit.dual)), 0.0
     else:
-        axes = flat.T @ (basis.vectors / np.sqrt(basis.spectrum))
+        axes = features.T @ (basis.vectors / np.sqrt(basis.spectrum))
         axes *= gains[:, None]
-        del features, flat
+        del features, matrices
 
         def features_of(rows: np.ndarray) -> np.ndarray:
             return (_similarities(members, scales, select(X, rows)) - centre) @ axes
 
-        basis, rotation, mean = _all_rows(owner, features_of, len(y), axes.shape[1])
-        fit = ridge.fit_ridge(basis, y)
+        basis, rotation, mean = _project(owner, features_of, cases, axes.shape[1])
+        fit = ridge.fit_ridge(basis, y[cases])
         weights = rotation @ (np.sqrt(basis.spectrum)[:, None] * fit.dual)
         coefficients, offset = axes @ weights, mean @ weights
     intercepts = fit.prior - centre @ coefficients - offset
-    stack = Stack(
-        references, y[references], scales, coefficients, intercepts, fit.sharpness, fit.penalty
-    )
-    return stack, errors, softmax(fit.left_out * fit.sharpness, axis=1)
+    stack = Stack(references, labels, scales, coefficients, intercepts, fit.sharpness, fit.penalty)
+    left_out = np.empty((len(y), len(fit.prior)))
+    left_out[cases] = softmax(fit.left_out * fit.sharpness, axis=1)
+    if stray.any():
+        left_out[references[stray]] = stack.probabilities(
+            owner, members, select(X, references[stray])
+        )
+    return stack, errors, left_out

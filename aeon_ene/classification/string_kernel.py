@@ -17,16 +17,6 @@ from aeon_ene.strings.svc import QUERIES_AT_ONCE, SupportKernel, check_penalty
 _LETTERS = np.array(list("abcdefghijklmnopqrstuvwxyz"))
 
 
-def _several(name: str, value: Any) -> list[Any]:
-    if not (values := list(value) if isinstance(value, list | tuple) else [value]):
-        raise ValueError(f"{name} is empty")
-    return values
-
-
-def _as_words(string: str, size: int) -> str:
-    return " ".join(string[first : first + size] for first in range(0, len(string), size))
-
-
 def segment_means(X: Series, count: int) -> np.ndarray:
     """aeon's PAA: `count` pieces, the longer ones first."""
     if isinstance(X, list):
@@ -52,11 +42,11 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     Parameters
     ----------
-    kernel : str or tuple of str, default=("edit", "subsequence")
-        From "subsequence", "ngram", "edit" and "words"; several are averaged. For "words", a string is cut into consecutive words of `order` letters.
-    n_segments : int or tuple of int, default=(16, 32, 64)
+    kernel : {"edit", "subsequence", "ngram", "words"}, default="edit"
+        For "words", a string is cut into consecutive words of `order` letters.
+    n_segments : int or tuple of int, default=(32, 64, 128)
         The letters in a string, capped at the median training length.
-    alphabet_size : int, default=8
+    alphabet_size : int, default=12
     slopes : bool, default=True
         Also spell out the differences between consecutive segments.
     order : int, default=4
@@ -75,7 +65,8 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     Notes
     -----
-    `predict_proba` is a softmax of the machine's scores. It ranks the classes, and is not calibrated.
+    `predict_proba` is a softmax of the machine's scores. It ranks the classes, and is not
+    calibrated.
 
     Examples
     --------
@@ -88,9 +79,9 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     def __init__(
         self,
-        kernel: Any = ("edit", "subsequence"),
-        n_segments: Any = (16, 32, 64),
-        alphabet_size: int = 8,
+        kernel: str = "edit",
+        n_segments: Any = (32, 64, 128),
+        alphabet_size: int = 12,
         slopes: bool = True,
         order: int = 4,
         decay: float | None = None,
@@ -110,7 +101,9 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         super().__init__()
 
     def _resolutions(self, X: Series) -> list[int]:
-        counts = _several("n_segments", self.n_segments)
+        counts = self.n_segments if isinstance(self.n_segments, list | tuple) else [self.n_segments]
+        if not counts:
+            raise ValueError("n_segments is empty")
         longest = max(median_length(X), self.order + 1)  # so that no string is too short
         return sorted({min(integer("n_segments", count, 2), longest) for count in counts})
 
@@ -118,14 +111,13 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         integer("order", self.order)
         integer("alphabet_size", self.alphabet_size, 2, len(_LETTERS))
         one_of("slopes", self.slopes, (True, False))
-        for name in _several("kernel", self.kernel):
-            make_kernel(name, [""], self.order, self.decay)
+        make_kernel(self.kernel, [""], self.order, self.decay)
         check_penalty(self.C)
         self._resolutions(X)
         require_gram(len(X), len(X), copies=2)
 
-    def _spell(self, X: Series) -> list[tuple[str, list[str]]]:
-        """For each kernel, resolution, view and channel: the kernel, and the string of every case."""
+    def _spell(self, X: Series) -> list[list[str]]:
+        """For each resolution, view and channel, the string of every case."""
         X = [z_normalised(case) for case in X] if isinstance(X, list) else z_normalised(X)
         spellings = []
         for count in self._segment_counts:
@@ -133,31 +125,33 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
             for view in [means, z_normalised(np.diff(means))][: 1 + bool(self.slopes)]:
                 letters = np.ascontiguousarray(sax_letters(view, self.alphabet_size))
                 spellings += letters.view(f"U{view.shape[-1]}")[..., 0].T.tolist()
+        if self.kernel != "words":
+            return spellings
+        size = self.order
         return [
-            (name, [_as_words(s, self.order) for s in strings] if name == "words" else strings)
-            for name in _several("kernel", self.kernel)
+            [" ".join(s[i : i + size] for i in range(0, len(s), size)) for s in strings]
             for strings in spellings
         ]
 
     def _fit(self, X: Series, y: np.ndarray) -> "StringKernelClassifier":
         self._segment_counts = self._resolutions(X)
         spellings, gram, decays = self._spell(X), np.zeros((len(X), len(X))), []
-        for name, strings in progress(self, spellings, "fit"):
-            kernel = make_kernel(name, strings, self.order, self.decay)
+        for strings in progress(self, spellings, "fit"):
+            kernel = make_kernel(self.kernel, strings, self.order, self.decay)
             gram += kernel(None, self.n_jobs)
             decays.append(getattr(kernel, "decay", self.decay))
         gram /= len(spellings)
         self._machine = Machine.train(gram, y, self.C)
         self.support_ = self._machine.support
         self._kernels = [
-            SupportKernel(name, [strings[i] for i in self.support_], self.order, decay)
-            for (name, strings), decay in zip(spellings, decays, strict=True)
+            SupportKernel(self.kernel, [strings[i] for i in self.support_], self.order, decay)
+            for strings, decay in zip(spellings, decays, strict=True)
         ]
         return self
 
     def _scores(self, X: Series) -> np.ndarray:
         pairs = progress(self, list(zip(self._kernels, self._spell(X), strict=True)), "predict")
-        total = sum(kernel(strings, self.n_jobs) for kernel, (_, strings) in pairs)
+        total = sum(kernel(strings, self.n_jobs) for kernel, strings in pairs)
         return self._machine.scores(total / len(self._kernels))  # type: ignore[arg-type]
 
     def _predict_proba(self, X: Series) -> np.ndarray:
@@ -168,4 +162,4 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
-        return [{}, {"kernel": "edit", "n_segments": 8, "slopes": False}]
+        return [{}, {"kernel": "subsequence", "n_segments": 8, "slopes": False}]

@@ -19,8 +19,8 @@ _VALUES_AT_ONCE = 1 << 16
 
 
 def _winsorised(values: np.ndarray) -> np.ndarray:
-    """Along the first axis, the twentieth at each end, or at least one case, is pulled in."""
-    ordered, cut = np.sort(values, axis=0), max(len(values) // 20, len(values) > 3)
+    """Along the first axis, pull in the twentieth at each end, or at least one case."""
+    ordered, cut = np.sort(values, axis=0), max(len(values) // 20, int(len(values) > 3))
     return np.clip(ordered, ordered[cut], ordered[-1 - cut])
 
 
@@ -36,7 +36,7 @@ class Units(NamedTuple):
         powers = np.array([np.square(case - level).mean(axis=1) for case in X])
         usual = _winsorised(powers).mean(axis=0)
         spread = np.sqrt(np.where(usual > 0, usual, powers.max(axis=0)))[:, None]
-        # A channel that is constant but for rounding must not be blown up to the size of the others.
+        # A channel that is constant but for rounding must not grow to the size of the others.
         return cls(level, np.where(spread > 1e-13 * np.abs(level), spread, np.inf))
 
     def __call__(self, X: Series) -> Series:
@@ -103,13 +103,14 @@ class Intervals(_Profile):
 
     def __init__(self, X: Series, of: str):
         self.length, self.of = median_length(X), of
+        self.baseline = Units.of(X).level
         self.units = Units.of(self._source(X))
         super().__init__(X)
 
     def _source(self, X: Series) -> np.ndarray:
         X = resampled(X, self.length)
         if self.of == "spectrum":
-            return np.abs(np.fft.rfft(X))
+            return np.abs(np.fft.rfft(X - self.baseline))
         return _slopes(X) if self.of == "slopes" else X
 
     def _profile(self, X: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """SK-meansMR, the k-means in two passes of Tran, Nguyen and Tran (2017)."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from math import ceil
@@ -17,13 +19,14 @@ from aeon_ene.base import ANY_SERIES, EngineEstimator, tracked
 from aeon_ene.cases import Cases, Series, checked, median_length, resampled, select
 from aeon_ene.clustering.medoids import k_medoids
 from aeon_ene.clustering.partitions import map_partitions
-from aeon_ene.engine import intake, jobs
+from aeon_ene.engine import jobs
+from aeon_ene.engine.intake import BadCaseError, numeric
 from aeon_ene.measures.catalogue import MEASURES, Metric, integer, number, one_of, resolve
 from aeon_ene.out_of_core import is_dask_array
 
 _LEAST_FOR_EACH_CENTRE = 20  # cases in a sample, so that a small partition is still seen well
 _MOST_FOR_MEDOIDS = 2000  # cases in one distance matrix
-_VALUES_AT_ONCE = 1 << 17  # in the second pass, so that a block stays in the cache
+_VALUES_AT_ONCE = 1 << 19  # in the second pass, so that a block stays in the cache
 
 
 class _Setup(NamedTuple):
@@ -59,13 +62,13 @@ def _k_means(X: np.ndarray, weights: Any, k: int, **options: Any) -> KMeans:
         return KMeans(k, **options).fit(X.reshape(len(X), -1), sample_weight=weights)
 
 
-def _seen(setup: _Setup, X: Any, first: int, rows: Any = None) -> Series:
-    """Some cases of a partition, checked. An error counts cases from the start of the data."""
+@contextmanager
+def _numbering(cases: Any) -> Iterator[None]:
+    """An error inside the block numbers its case as the whole data does."""
     try:
-        X = checked(X if rows is None else select(X, rows), copy=False)
-    except intake.BadCaseError as error:
-        raise error.renumbered(first + (error.case if rows is None else rows[error.case])) from None
-    return X if setup.metric.band else resampled(X, setup.length)
+        yield
+    except BadCaseError as error:
+        raise error.renumbered(cases[error.case]) from None
 
 
 def _summarise(setup: _Setup, partition: Any, first: int) -> _Summary:
@@ -73,9 +76,10 @@ def _summarise(setup: _Setup, partition: Any, first: int) -> _Summary:
     random, count = np.random.default_rng([setup.seed, first]), 2 * setup.n_clusters
     size = max(ceil(setup.sample_fraction * len(partition)), _LEAST_FOR_EACH_CENTRE * count)
     size = min(size if setup.means else min(size, max(_MOST_FOR_MEDOIDS, count)), len(partition))
-    sample = _seen(
-        setup, partition, first, np.sort(random.choice(len(partition), size, replace=False))
-    )
+    rows = np.sort(random.choice(len(partition), size, replace=False))
+    with _numbering(first + rows):
+        sample = checked(select(partition, rows), copy=False)
+    sample = sample if setup.metric.band else resampled(sample, setup.length)
     share, count = len(partition) / size, min(count, size)
     if setup.means:
         seed = int(random.integers(2**31))
@@ -97,8 +101,9 @@ def _assign(shared: tuple[_Setup, Series], partition: Any, first: int) -> tuple[
         max(_VALUES_AT_ONCE // np.size(partition[0]), 256) if setup.device == "cpu" else len(labels)
     )
     for start in range(0, len(partition), step):
-        block = _seen(setup, partition[start : start + step], first + start)
-        found = jobs.nearest(centres.job(metric, Cases(block)), 1, setup.device)
+        with _numbering(range(first + start, first + len(partition))):
+            job = centres.job(metric, Cases(partition[start : start + step]))
+        found = jobs.nearest(job, 1, setup.device)
         labels[start : start + step] = found.indices[:, 0]
         total += float(found.distances.sum())
     return labels, total
@@ -180,8 +185,10 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
             not (is_dask_array(X) or isinstance(X, np.ndarray))
             or X.ndim not in (2, 3)
             or X.dtype == object
+            or np.ma.isMaskedArray(X)
         ):
             return checked(X, copy=False)
+        numeric(np.empty(0, X.dtype), "X")
         if np.isnan(X.shape).any():
             raise ValueError("the chunks of X have unknown sizes; call X.compute_chunk_sizes()")
         if 0 in X.shape:

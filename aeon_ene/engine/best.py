@@ -49,11 +49,16 @@ def admit_rows(
     """
     k = best.distances.shape[1] - 1
     for r in range(first, last):
-        limit = best.distances[offset + r, k]
+        limit, holder = best.distances[offset + r, k], best.indices[offset + r, k]
         for c in range(len(ids)):
-            distance = matrix[np.uint64(r * steps[0] + c * steps[1])]
-            if distance <= limit and c != skip[r]:
-                admit(best, offset + r, np.float64(distance), ids[c])
+            distance = np.float64(matrix[np.uint64(r * steps[0] + c * steps[1])])
+            if k == 0 and c < 16:  # the first few often win, which a branch would mispredict
+                wins = (distance < limit) | ((distance == limit) & (ids[c] < holder))
+                wins &= c != skip[r]
+                limit, holder = (distance, ids[c]) if wins else (limit, holder)
+                best.distances[offset + r, 0], best.indices[offset + r, 0] = limit, holder
+            elif distance <= limit and c != skip[r]:
+                admit(best, offset + r, distance, ids[c])
                 limit = best.distances[offset + r, k]
 
 

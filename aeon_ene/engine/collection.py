@@ -91,7 +91,7 @@ class Collection:
     @cached_property
     def order(self) -> np.ndarray:
         """The cases from shortest to longest, so that neighbouring lanes finish together."""
-        return np.argsort(self.lengths, kind="stable")
+        return np.argsort(self.lengths, kind="stable") if self.ragged else np.arange(len(self))
 
     def cube(self) -> np.ndarray:
         """A (cases, time, channels) view of equal-length series on the host."""

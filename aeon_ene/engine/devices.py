@@ -11,10 +11,10 @@ WORTH_A_GPU = 5e10
 
 class Device(NamedTuple):
     kind: str  # "cpu", "cuda" or "auto"
-    index: int | None = None
+    number: int | None = None
 
     def __str__(self) -> str:
-        return self.kind if self.index is None else f"{self.kind}:{self.index}"
+        return self.kind if self.number is None else f"{self.kind}:{self.number}"
 
 
 def parse_device(device: Any) -> Device:
@@ -41,4 +41,4 @@ def find_gpu(device: Device) -> Any:
         return None
     from aeon_ene.engine.cuda.device import Gpu, available
 
-    return Gpu(device.index) if device.kind == "cuda" or available() else None
+    return Gpu(device.number) if device.kind == "cuda" or available() else None

@@ -37,11 +37,9 @@ def compiles_to(chooser: Callable[..., Any]) -> Callable[[_Function], _Function]
     return register
 
 
-def readable(x: Any, y: Any) -> tuple[Any, Any]:
+def readable(series: Any) -> Any:
     """The CUDA simulator runs a kernel as Python, and hands it wrapped arrays."""
-    if type(x) is np.ndarray is type(y):
-        return x, y
-    return tuple(getattr(getattr(series, "_item", None), "_ary", series) for series in (x, y))
+    return getattr(getattr(series, "_item", None), "_ary", series)
 
 
 def _absent(argument: Any) -> bool:
@@ -61,7 +59,7 @@ def _crd(x: Any, y: Any, n_bins: int, alpha: float, scratch: Any) -> float:
     fits = 2 <= n_bins <= MOST_BINS and 0 <= alpha <= 20 and len(scratch) >= 4 * n_bins
     if not (fits and _comparable(x, y, 1, True)):
         return math.nan
-    return entropy_pair(CRD(np.int64(n_bins), np.float64(alpha)), x, y, scratch)
+    return entropy_pair(CRD(int(n_bins), alpha * 1.0), x, y, scratch)
 
 
 @routine

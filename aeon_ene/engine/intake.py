@@ -81,7 +81,7 @@ def as_series(data: Any, name: str) -> Any:
 
 def shape_of(series: Any) -> tuple[int, int]:
     """(channels, time) of a series."""
-    return (1, *series.shape)[-2:]
+    return (series.shape[0] if series.ndim == 2 else 1), series.shape[-1]
 
 
 def _is_list_of_series(data: Any) -> bool:

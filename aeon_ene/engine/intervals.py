@@ -55,7 +55,7 @@ def accumulate(first: int, last: int, sums: Sums) -> None:
                 if t < series.lengths[c]:
                     for k in range(t * series.channels, (t + 1) * series.channels):
                         step = add_square(step, series.values[x + k], series.values[y + k])
-                total += np.int64(step * sums.scale) * sums.unit
+                total += int(step * sums.scale) * sums.unit
 
 
 @traced

@@ -117,7 +117,7 @@ def distance_matrix(job: Job, device: Any = "cpu", n_jobs: int | None = 1) -> np
             rows, columns = tile.rows[:, None], tile.columns
             mirror: Any = columns[:, None], tile.rows
         else:
-            rows, columns = _span(tile.rows), _span(tile.columns)  # type: ignore[assignment]
+            rows, columns = _span(tile.rows), _span(tile.columns)
             mirror = columns, rows
         result[rows, columns] = block
         if tile.mirrored and not tile.diagonal:
@@ -126,8 +126,7 @@ def distance_matrix(job: Job, device: Any = "cpu", n_jobs: int | None = 1) -> np
 
 
 def _search_tile(shared: tuple[Job, Device], item: tuple[Tile, Best], halt: np.ndarray) -> Best:
-    (job, device), (tile, known) = shared, item
-    best = Best(known.distances.copy(), known.indices.copy())  # a cluster's copy is read-only
+    (job, device), (tile, best) = shared, item
     return _backend(device).nearest(job, tile, best, halt)
 
 
@@ -141,8 +140,10 @@ def nearest(job: Job, k: int = 1, device: Any = "cpu", n_jobs: int | None = 1) -
     )
     place, tiling, n_jobs = _plan(job, device, n_jobs, searching=True)
     best = nobody_yet(len(job.x), k)
-    items = ((t, Best(best.distances[t.seekers], best.indices[t.seekers])) for t in tiling)
+    items = ((t, Best(*(side.take(t.seekers, axis=0) for side in best))) for t in tiling)
     found = workers.run(_search_tile, (job, place), items, len(tiling), n_jobs, job.work)
     for (tile, _), result in found:
+        if len(tiling) == 1 and not job.x.ragged:
+            return result
         merge(best, tile.seekers, result)
     return best

@@ -115,7 +115,7 @@ def _match(
 
 
 def best_matches(shapelets: Shapelets, series: Collection, device: Any, n_jobs: Any) -> np.ndarray:
-    """(2, cases, shapelets): distances, then positions. Each univariate series spans each shapelet."""
+    """(2, cases, shapelets): distances, then positions. No shapelet may outspan a series."""
     count, work = len(shapelets.starts), int(shapelets.lengths.sum()) * int(series.lengths.sum())
     place, n_jobs = jobs.local_plan(device, work, n_jobs)
     most = _MATCHES_IN_A_TASK * (1 if place.kind == "cpu" else 16) // count

@@ -183,7 +183,8 @@ class Tiling:
                 top, left = i * self.height, (i + shift) % self.across * self.width
                 rows = self.job.x.order[top : top + self.height]
                 columns = self.job.y.order[left : left + self.width]
-                itself = np.arange(len(rows)) + (top - left)
-                absent = (itself < 0) | (itself >= len(columns))
-                itself[absent | (self.job.references is not None)] = -1
+                itself = np.full(len(rows), -1)
+                if self.job.references is None:
+                    shared = np.arange(max(top, left), min(top + len(rows), left + len(columns)))
+                    itself[shared - top] = shared - left
                 yield Tile(rows, columns, itself, self.mirrored)

@@ -16,20 +16,17 @@ from aeon_ene.measures.algebra import (
     squared,
     where,
 )
-from aeon_ene.measures.recurrence import Site, recurrence
+from aeon_ene.measures.recurrence import Recurrence, Site
 
 
-@recurrence
-class MSM(NamedTuple):
+class MSM(Recurrence, NamedTuple("MSM", [("c", float)])):
     """Move-split-merge on each channel.
 
     A skipped sample pays `c`, plus its distance from the interval between its predecessor
     and the other series' sample.
     """
 
-    c: float
-
-    per_channel = True  # type: ignore[misc]
+    per_channel = True
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         move = at.x[0] - at.y[0]
@@ -48,11 +45,8 @@ class MSM(NamedTuple):
         return float(self.c >= other.c)
 
 
-@recurrence
-class DependentMSM(NamedTuple):
+class DependentMSM(Recurrence, NamedTuple("DependentMSM", [("c", float)])):
     """Move-split-merge on whole points, with squared costs and a ball for the interval."""
-
-    c: float
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         move = squared(at.x, at.y)
@@ -66,15 +60,12 @@ class DependentMSM(NamedTuple):
         merge = left + excess(at.y, at.y_before, at.x)
         return minimum(diagonal + move, minimum(merge, split) + self.c)
 
-    floor = MSM.floor
+    def floor(self, other: "DependentMSM", lengths: list[int]) -> float:
+        return float(self.c >= other.c)
 
 
-@recurrence
-class TWE(NamedTuple):
+class TWE(Recurrence, NamedTuple("TWE", [("nu", float), ("lmbda", float)])):
     """Time warp edit: matches compare segments and pay `nu` for time; skips also pay `lmbda`."""
-
-    nu: float
-    lmbda: float
 
     def table(self, offsets: np.ndarray, longest: int) -> np.ndarray:
         return 2 * self.nu * offsets
@@ -95,11 +86,8 @@ class TWE(NamedTuple):
         return float(self.nu >= other.nu and self.lmbda >= other.lmbda)
 
 
-@recurrence
-class ERP(NamedTuple):
+class ERP(Recurrence, NamedTuple("ERP", [("g", Point)])):
     """Edit distance with real penalty: a skipped sample pays its distance from the point `g`."""
-
-    g: Point
 
     def gap(self, point: Point) -> Number:
         return norm(point, self.g)
@@ -114,14 +102,11 @@ class ERP(NamedTuple):
         return float(np.array_equal(self.g, other.g))
 
 
-@recurrence
-class LCSS(NamedTuple):
+class LCSS(Recurrence, NamedTuple("LCSS", [("epsilon", float)])):
     """One minus the share of the shorter series in the longest run of matches within `epsilon`."""
 
-    epsilon: float
-
-    outside = 0.0  # type: ignore[misc]
-    accumulates = False  # type: ignore[misc]
+    outside = 0.0
+    accumulates = False
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         return where(norm(at.x, at.y) <= self.epsilon, diagonal + 1, maximum(left, up))

@@ -13,33 +13,34 @@ ENTROPY_FLOOR = 1e-9
 RATE_LIMIT = 8
 
 
-class Squared(NamedTuple):
-    """Σ(x − y)²."""
+class Lockstep:
+    """A lock-step measure: a ``NamedTuple`` of parameters that also derives from this class."""
 
-    statistic = None  # type: ignore[misc]
+    statistic: str | None = None
 
-    def term(self, x: Number, y: Number) -> Number:
+    def term(self, *samples: Number) -> Number:
+        x, y = samples
         return square(x - y)
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         return total
 
 
-class Euclidean(NamedTuple):
-    """ED = √Σ(x − y)²."""
+class Squared(Lockstep, NamedTuple("Squared", [])):
+    """Σ(x − y)²."""
 
-    statistic = None  # type: ignore[misc]
-    term = Squared.term  # type: ignore[misc]
+
+class Euclidean(Lockstep, NamedTuple("Euclidean", [])):
+    """ED = √Σ(x − y)²."""
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         return sqrt(total)
 
 
-class CID(NamedTuple):
+class CID(Lockstep, NamedTuple("CID", [])):
     """ED × max(CE) / min(CE), where CE is the root of the summed squared first differences."""
 
-    statistic = "complexity"  # type: ignore[misc]
-    term = Squared.term  # type: ignore[misc]
+    statistic = "complexity"
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         greater = maximum(x, y)
@@ -47,29 +48,21 @@ class CID(NamedTuple):
         return sqrt(total) * where(greater > 0, factor, 1)
 
 
-class CRD(NamedTuple):
+class CRD(Lockstep, NamedTuple("CRD", [("n_bins", int), ("alpha", float)])):
     """ED × CR^alpha, where CR = H(q − c) / min(H(q), H(c)) on the quantised series q and c."""
 
-    n_bins: int
-    alpha: float
-
-    statistic = "entropy"  # type: ignore[misc]
-    term = Squared.term  # type: ignore[misc]
+    statistic = "entropy"
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         rate = (joint + ENTROPY_FLOOR) / (minimum(x, y) + ENTROPY_FLOOR)
         return sqrt(total) * power(clip(rate, 1 / RATE_LIMIT, RATE_LIMIT), self.alpha)
 
 
-class Keogh(NamedTuple):
+class Keogh(Lockstep, NamedTuple("Keogh", [("cost", Any), ("factor", float)])):
     """LB_Keogh: `factor` × the cost of each sample of y from the envelope [low, high] of x."""
 
-    cost: Any
-    factor: float
-
-    statistic = None  # type: ignore[misc]
-
-    def term(self, low: Number, high: Number, y: Number) -> Number:
+    def term(self, *samples: Number) -> Number:
+        low, high, y = samples
         return self.cost(clip(y, low, high), y)
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:

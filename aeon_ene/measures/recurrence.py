@@ -1,13 +1,11 @@
 """What the engine asks of an elastic measure."""
 
 from math import inf
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aeon_ene.measures.algebra import Number, Point
-
-_Class = TypeVar("_Class", bound=type)
 
 
 class Site(NamedTuple):
@@ -21,7 +19,7 @@ class Site(NamedTuple):
 
 
 class Recurrence:
-    """The defaults of an elastic measure, which overrides `cell` and whatever else differs.
+    """An elastic measure: a ``NamedTuple`` of parameters that also derives from this class.
 
     The first group of members defines the distance. The second states facts that let a
     search skip work; their defaults claim nothing.
@@ -68,11 +66,3 @@ class Recurrence:
     def rank(self: Any) -> tuple[float, ...]:
         """A key that sorts the settings of a measure so that each is a floor for the later ones."""
         return tuple(float(np.sum(value)) for value in self if not isinstance(value, tuple))
-
-
-def recurrence(cls: _Class) -> _Class:
-    """Give a ``NamedTuple``, which cannot have a base class, the defaults of `Recurrence`."""
-    for name, default in vars(Recurrence).items():
-        if not name.startswith("_") and name not in vars(cls):
-            setattr(cls, name, default)
-    return cls

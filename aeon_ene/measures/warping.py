@@ -1,58 +1,47 @@
 """The DTW family: every cell on the path pays the cost of its two samples."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aeon_ene.measures.algebra import Number, minimum, over_channels
 from aeon_ene.measures.costs import Cost
-from aeon_ene.measures.recurrence import Site, recurrence
+from aeon_ene.measures.recurrence import Recurrence, Site
 
 
-@recurrence
-class DTW(NamedTuple):
-    """Dynamic time warping: cost + min(diagonal, left, up)."""
-
-    cost: Cost
-
-    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
-        return over_channels(self.cost, at.x, at.y) + minimum(diagonal, left, up)
+class Warping(Recurrence):
+    cost: Any
 
     def least_cost(self, longest: int) -> tuple[Cost, float]:
         return self.cost, 1.0
 
-    def drift(self, error: float, channels: int, share: float) -> float:
+    def drift(self, error: float, channels: int, share: float) -> float | None:
         return channels * self.cost.drift(error, share)
 
-    def floor(self, other: "DTW", lengths: list[int]) -> float:
+    def floor(self, other: Any, lengths: list[int]) -> float:
         return float(type(self.cost) is type(other.cost))
 
 
-@recurrence
-class ADTW(NamedTuple):
-    """Amerced DTW: a step off the diagonal also pays `warp_penalty`."""
+class DTW(Warping, NamedTuple("DTW", [("cost", Cost)])):
+    """Dynamic time warping: cost + min(diagonal, left, up)."""
 
-    cost: Cost
-    warp_penalty: float
+    def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
+        return over_channels(self.cost, at.x, at.y) + minimum(diagonal, left, up)
+
+
+class ADTW(Warping, NamedTuple("ADTW", [("cost", Cost), ("warp_penalty", float)])):
+    """Amerced DTW: a step off the diagonal also pays `warp_penalty`."""
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         warped = minimum(left, up) + self.warp_penalty
         return over_channels(self.cost, at.x, at.y) + minimum(diagonal, warped)
 
-    least_cost = DTW.least_cost
-    drift = DTW.drift
-
     def floor(self, other: "ADTW", lengths: list[int]) -> float:
-        same_cost = type(self.cost) is type(other.cost)
-        return float(same_cost and self.warp_penalty >= other.warp_penalty)
+        return super().floor(other, lengths) * (self.warp_penalty >= other.warp_penalty)
 
 
-@recurrence
-class WDTW(NamedTuple):
+class WDTW(Warping, NamedTuple("WDTW", [("cost", Cost), ("g", float)])):
     """Weighted DTW: the cost is scaled by a logistic function of |i − j|, of steepness `g`."""
-
-    cost: Cost
-    g: float
 
     def table(self, offsets: np.ndarray, longest: int) -> np.ndarray:
         with np.errstate(over="ignore"):
@@ -64,8 +53,11 @@ class WDTW(NamedTuple):
     def least_cost(self, longest: int) -> tuple[Cost, float]:
         return self.cost, float(self.table(np.array([0, longest]), longest).min())
 
+    def drift(self, error: float, channels: int, share: float) -> None:
+        return None  # weights can be so small that any bound would swamp the distance
+
     def floor(self, other: "WDTW", lengths: list[int]) -> float:
-        if type(self.cost) is not type(other.cost):
+        if not super().floor(other, lengths):
             return 0.0
         ours, theirs = (
             np.concatenate([measure.table(np.arange(n), n) for n in lengths])

@@ -50,7 +50,8 @@ def _pass(
 
     def column(j: Symbol, state: Any) -> list[Symbol]:
         total, *carried = state
-        letter, above, following = y.load(j), [rows.load(j, k) for k in range(levels)], []
+        letter, above = y.load(j), [rows.load(j, k) for k in range(levels)]
+        following: list[Symbol] = []
         for r in range(_ROWS):
             diagonal, runs = (carried[(2 * r + side) * levels :][:levels] for side in (0, 1))
             match = letter.equals(letters[r])

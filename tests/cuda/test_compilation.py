@@ -105,10 +105,10 @@ def test_preparing_device_arrays():
     with compiling() as kernels:
         for method in "cid", "crd", "ddtw", "msm":
             pairwise_distance(X[:, :, ::2], list(X[:, :, :15]), method=method, dtype="f4")
-    prepared = (
-        ["copy_cases", "copy_one", "copy", "differentiate", "split", "quantise", "complexities", "entropies"]
-    )
-    assert {name.replace("__", "_") for name in check(kernels)} >= {f"each_{n}" for n in prepared}
+    prepared = "copy_cases copy_one copy differentiate split quantise complexities entropies"
+    assert {name.replace("__", "_") for name in check(kernels)} >= {
+        f"each_{n}" for n in prepared.split()
+    }
 
 
 @pytest.mark.parametrize(("dtype", "most"), [("float32", 4.8), ("float64", 9.6)])

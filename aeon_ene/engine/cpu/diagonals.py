@@ -38,9 +38,15 @@ def table_by_parity(table: np.ndarray, n: int, m: int) -> np.ndarray:
 
 @traced
 def _fill(
-    measure: Any, pair: Pair, table: Any, k: Symbol, first: Symbol, last: Symbol, cells: Memory,
+    measure: Any,
+    pair: Pair,
+    table: Any,
+    k: Symbol,
+    first: Symbol,
+    last: Symbol,
+    cells: Memory,
     starts: Any,
-) -> None:  # fmt: skip
+) -> None:
     """Rows [first, last) of anti-diagonal k, and some garbage after them."""
     older, old, new = starts
     x, y = _Run(pair.x, pair.x.channels), _Run(pair.y, pair.y.channels)

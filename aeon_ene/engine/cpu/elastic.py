@@ -53,9 +53,16 @@ def _packed_table(tables: Memory | None, lanes: Memory, one: Any) -> Packed | No
 
 @kernel
 def _uniform_pairs(
-    measure: Any, x: _Side, y: _Side, channels: Any, shapes: Shapes, row: Any, cutoffs: Any,
-    out: Any, halt: Any,
-) -> None:  # fmt: skip
+    measure: Any,
+    x: _Side,
+    y: _Side,
+    channels: Any,
+    shapes: Shapes,
+    row: Any,
+    cutoffs: Any,
+    out: Any,
+    halt: Any,
+) -> None:
     n, m, (count, points) = x.lengths[0], y.lengths[0], channels
     band, table = Stored(shapes.bands, 0, _TWO), stored_table(shapes.tables, 0)
     pair = Pair(
@@ -79,9 +86,17 @@ def _pack_table(tables: Any, starts: Any, first: int, length: int, scratch: _Rag
 
 @kernel
 def _ragged_pairs(
-    measure: Any, x: _Side, y: _Side, channels: Any, shapes: Shapes, row: Any, cutoffs: Any,
-    out: Any, halt: Any, scratch: _Ragged,
-) -> None:  # fmt: skip
+    measure: Any,
+    x: _Side,
+    y: _Side,
+    channels: Any,
+    shapes: Shapes,
+    row: Any,
+    cutoffs: Any,
+    out: Any,
+    halt: Any,
+    scratch: _Ragged,
+) -> None:
     lanes, (count, points) = len(x.held) - 1, channels
     band, table = Packed(scratch.band, _TWO), _packed_table(shapes.tables, scratch.table, _ONE)
     for first in range(0, len(x.starts), lanes):

@@ -19,7 +19,7 @@ from aeon_ene.engine.tiles import Job, Tile
 from aeon_ene.engine.tracing import traced, unrolled
 from aeon_ene.measures.algebra import minimum
 
-_QUERIES = 5  # with two registers each, enough to cover the latency of multiply-add
+_QUERIES = 6  # with two registers each, enough to cover the latency of multiply-add
 _BINS = 4  # counted in one pass
 _LONGEST_COUNT = 127  # that a signed byte holds
 _ONE = unrolled(1)
@@ -27,11 +27,18 @@ _ONE = unrolled(1)
 
 @traced
 def _block(
-    measure: Any, x: Any, width: Any, q: Symbol, block: Packed, size: Symbol, statistics: Any,
-    out: Memory, first: Symbol,
-) -> None:  # fmt: skip
-    values, starts = x
-    queries = [q + r for r in range(_QUERIES)]
+    measure: Any,
+    x: Any,
+    width: Any,
+    q: Symbol,
+    block: Packed,
+    size: Symbol,
+    statistics: Any,
+    out: Memory,
+    first: Symbol,
+) -> None:
+    values, starts, group = x
+    queries = [q + r for r in range(len(group))]
     totals = lockstep_totals.inline(
         measure, values, [starts[i] for i in queries], width, block, size
     )
@@ -43,15 +50,23 @@ def _block(
 
 @kernel
 def _sums(
-    measure: Any, x: Any, width: Any, y: Any, size: int, statistics: Any, upper: bool,
-    scratch: Any, out: Any, halt: Any,
-) -> None:  # fmt: skip
+    measure: Any,
+    x: Any,
+    width: Any,
+    y: Any,
+    size: int,
+    statistics: Any,
+    upper: bool,
+    scratch: Any,
+    out: Any,
+    halt: Any,
+) -> None:
     """`out` comes in holding the joint statistic. `upper` skips blocks below the diagonal."""
     (values, starts), (buffer, held) = y, scratch
     lanes = len(held) - 1
     for first in range(0, len(starts), lanes):
         pack(values, starts, first, size, 1, buffer, held)
-        for q in range(0, min(first + lanes, len(out)) if upper else len(out), _QUERIES):
+        for q in range(0, min(first + lanes, len(out)) if upper else len(out), len(x[2])):
             if halt[0]:
                 return
             _block(measure, x, width, q, Packed(buffer, _ONE), size, statistics, out, first)
@@ -66,9 +81,14 @@ def _mirror(matrix: Any) -> None:
 
 @traced
 def _count(
-    levels: Memory, start: Symbol, block: Packed, span: Any, lowest: Symbol, counts: Memory,
+    levels: Memory,
+    start: Symbol,
+    block: Packed,
+    span: Any,
+    lowest: Symbol,
+    counts: Memory,
     slot: Symbol,
-) -> None:  # fmt: skip
+) -> None:
     """Count in each lane how often query − candidate is `lowest`, and each next value."""
     channel, channels, length = span
     lanes = VECTOR_BYTES
@@ -92,9 +112,16 @@ def _count(
 
 @kernel
 def _joint_entropies(
-    x: Any, y: Any, channels: int, n_bins: int, table: Any, upper: bool, scratch: Any, out: Any,
+    x: Any,
+    y: Any,
+    channels: int,
+    n_bins: int,
+    table: Any,
+    upper: bool,
+    scratch: Any,
+    out: Any,
     halt: Any,
-) -> None:  # fmt: skip
+) -> None:
     (levels, starts), (buffer, held, counts) = x, scratch
     length, lanes, bins = len(table) - 1, len(held) - 1, 2 * n_bins - 1
     for first in range(0, len(y[1]), lanes):
@@ -117,23 +144,35 @@ def _lanes_scratch(size: int, dtype: Any) -> tuple[np.ndarray, np.ndarray]:
     return lane_buffer(size, 1, dtype), nothing_held(dtype)
 
 
+def _group(queries: int) -> int:
+    """A lone query would leave most of a full group's work unused."""
+    return _QUERIES if queries > 1 else 1
+
+
 def _room(rows: np.ndarray, columns: np.ndarray, dtype: Any) -> np.ndarray:
     """A zero matrix, padded to whole blocks."""
     height, width = len(rows), len(columns)
-    return np.zeros((height + -height % _QUERIES, width + -width % lane_count(dtype)), dtype)
+    return np.zeros((height + -height % _group(height), width + -width % lane_count(dtype)), dtype)
 
 
 def sums(
-    measure: Any, x: Collection, rows: np.ndarray, y: Collection, columns: np.ndarray,
-    halt: np.ndarray, upper: bool = False, out: Any = None, statistics: Any = None,
-) -> np.ndarray:  # fmt: skip
+    measure: Any,
+    x: Collection,
+    rows: np.ndarray,
+    y: Collection,
+    columns: np.ndarray,
+    halt: np.ndarray,
+    upper: bool = False,
+    out: Any = None,
+    statistics: Any = None,
+) -> np.ndarray:
     """A lock-step measure of `rows` against `columns`; x may have several values for each of y."""
     dtype, size = y.values.dtype, y.longest * y.channels
     out = _room(rows, columns, dtype) if out is None else out
     statistics = statistics or (np.zeros(1), np.zeros(1))
     _sums(
         measure,
-        (x.values, padded(x.starts[rows], len(out))),
+        (x.values, padded(x.starts[rows], len(out)), unrolled(_group(len(rows)))),
         unrolled(x.channels // y.channels),
         (y.values, y.starts[columns]),
         size,

@@ -19,11 +19,13 @@ from aeon_ene.engine.cpu.elastic import PairKernel
 from aeon_ene.engine.margins import Margin, screen_margin
 from aeon_ene.engine.tiles import Job, Tile
 
+_EXACT = Margin()
 _SLOT_BITS = 20  # a queue entry is (owner, rank, other); a tile has fewer slots than this holds
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _OWNER_SHIFT = 63 - _SLOT_BITS
 FEWEST_CELLS = 400  # in a pair; below it, ranking a pair costs about as much as computing it
 FEWEST_TILE_CELLS = 1e6  # below it, the rounds cost more than the whole tile
+FEWEST_SCREENED_CELLS = 2e7  # in a tile, to repay a second round of set-up
 FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
 
 
@@ -34,7 +36,7 @@ def _may_win(bound: float, limits: Any, owner: int, candidate: int) -> bool:
 
 
 @kernel
-def _enqueue(bounds: Any, ranks: Any, limits: Any, cases: Any, offset: int, queue: Any) -> int:
+def _enqueue(bounds: Any, ranks: Any, limits: Any, offset: int, queue: Any) -> int:
     """List the pairs that may matter, each under the end with the greater limit.
 
     Pairs of one owner share a cutoff, so the lanes of a block are abandoned together.
@@ -53,9 +55,16 @@ def _enqueue(bounds: Any, ranks: Any, limits: Any, cases: Any, offset: int, queu
 
 @kernel
 def _draw(
-    queue: Any, cursors: Any, ends: Any, quota: int, bounds: Any, limits: Any, cases: Any,
-    offset: int, drawn: Any,
-) -> int:  # fmt: skip
+    queue: Any,
+    cursors: Any,
+    ends: Any,
+    quota: int,
+    bounds: Any,
+    limits: Any,
+    cases: Any,
+    offset: int,
+    drawn: Any,
+) -> int:
     """Take from each owner's part of the queue up to `quota` pairs that still may matter."""
     count = 0
     for owner in range(len(cursors)):
@@ -83,7 +92,7 @@ def _admit_pairs(best: Best, owners: Any, others: Any, cases: Any, distances: An
 class Race:
     """The search of one tile in one precision. Pairs are given as two arrays of slots."""
 
-    def __init__(self, tile: Tile, compute: PairKernel, best: Best, margin: Margin = Margin()):
+    def __init__(self, tile: Tile, compute: PairKernel, best: Best, margin: Margin = _EXACT):
         self.tile, self.compute, self.best, self.margin = tile, compute, best, margin
         self.ceiling: Any = np.inf  # a k-th distance known from elsewhere, for each seeker
         self.patience = 1.0  # a pair is abandoned at this multiple of its limit
@@ -127,19 +136,18 @@ class Race:
         bounds[present, tile.itself[present]] = np.nan
 
         queue = np.empty(bounds.size, np.int64)
-        queue = queue[: _enqueue(bounds, ranks, self.limits(), tile.cases, offset, queue)]
+        queue = queue[: _enqueue(bounds, ranks, self.limits(), offset, queue)]
         queue.sort()
         edges = np.searchsorted(queue, np.arange(len(self.best.distances) + 1) << _OWNER_SHIFT)
         cursors, ends = edges[:-1].copy(), edges[1:]
-        quota = max(4, 2 * self.compute.lanes // len(cursors))
-        while not self.compute.halt[0]:
+        quota = max(4, 4 * self.compute.lanes // len(cursors))
+        while (cursors < ends).any() and not self.compute.halt[0]:
             drawn = np.empty((2, min(quota * len(cursors), len(queue))), np.int64)
             count = _draw(
                 queue, cursors, ends, quota, bounds, self.limits(), tile.cases, offset, drawn
             )
-            if not count:
-                return
-            yield self.meet(drawn[0, :count], drawn[1, :count])
+            if count:
+                yield self.meet(drawn[0, :count], drawn[1, :count])
             quota *= 4
 
 
@@ -162,6 +170,7 @@ def pruned_search(job: Job, tile: Tile, best: Best, halt: np.ndarray) -> None:
     """Update `best`, which has a row for each seeker of the tile."""
     final = Race(tile, PairKernel(job, job.dtype, halt), best)
     plenty = len(tile.columns) >= FEWEST_TO_SCREEN * best.distances.shape[1]
+    plenty &= len(tile.rows) * len(tile.columns) * job.band_size[0] >= FEWEST_SCREENED_CELLS
     margin = screen_margin(job) if plenty and job.dtype == np.float64 else None
     if margin is None:
         for _ in final.run(*steer(job, tile, job.dtype, halt)):

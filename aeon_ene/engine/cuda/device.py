@@ -94,7 +94,7 @@ class Gpu:
 
         def move(item: Any) -> Any:
             host = isinstance(item, np.ndarray)
-            return cuda.to_device(np.require(item, requirements="CW")) if host else item
+            return cuda.to_device(np.require(item, requirements=["C", "W"])) if host else item
 
         with self.active():
             return _map_arrays(move, value)
