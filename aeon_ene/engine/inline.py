@@ -4,20 +4,22 @@ They read the caller's arrays in place and compute in float64, with the engine's
 A kernel cannot be relied on to raise, so arguments that do not fit give NaN.
 """
 
+import inspect
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import types
-from numba.extending import overload
+from numba import njit, typeof, types
+from numba.core.typing.templates import infer_global, make_intrinsic_template
 
 from aeon_ene.engine.access import Sloped, Stored, read
 from aeon_ene.engine.compiling import routine
 from aeon_ene.engine.shapes import sakoe_chiba
 from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
 from aeon_ene.engine.sweep import Pair, sweep
-from aeon_ene.engine.tracing import unrolled
+from aeon_ene.engine.tracing import unrolled, with_typing_context
 from aeon_ene.measures.catalogue import MOST_BINS
 from aeon_ene.measures.costs import SquaredCost
 from aeon_ene.measures.lockstep import CID, CRD
@@ -28,10 +30,28 @@ _HEIGHT, _ONE, _TWO = unrolled(4), unrolled(1), unrolled(2)
 
 
 def compiles_to(chooser: Callable[..., Any]) -> Callable[[_Function], _Function]:
-    """In compiled code, stand in for the decorated function with what `chooser` returns."""
+    """In compiled code, stand in for the decorated function with the one that `chooser` picks.
+
+    This is an intrinsic and not an overload, because CUDA overloads take no defaults or keywords.
+    """
+    parameters = inspect.signature(chooser)
+
+    def definition(typing_context: Any, *arguments: Any, **keywords: Any) -> Any:
+        call = parameters.bind(*arguments, **keywords)
+        call.apply_defaults()
+        kinds = [a if isinstance(a, types.Type) else typeof(a) for a in call.args]
+        callee = typing_context.resolve_value_type(chooser(*kinds))
+        signature = callee.get_call_type(typing_context, tuple(map(types.unliteral, kinds)), {})
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return context.get_function(callee, signature)(builder, values)
+
+        return signature, emit
 
     def register(function: _Function) -> _Function:
-        overload(function, strict=False)(chooser)
+        with_typing_context(definition, chooser)
+        template = make_intrinsic_template(function, definition, function.__name__, kwargs={})
+        infer_global(function, types.Function(template))
         return function
 
     return register
@@ -40,10 +60,6 @@ def compiles_to(chooser: Callable[..., Any]) -> Callable[[_Function], _Function]
 def readable(series: Any) -> Any:
     """The CUDA simulator runs a kernel as Python, and hands it wrapped arrays."""
     return getattr(getattr(series, "_item", None), "_ary", series)
-
-
-def _absent(argument: Any) -> bool:
-    return argument is None or isinstance(argument, types.NoneType | types.Omitted)
 
 
 @routine
@@ -87,7 +103,7 @@ def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
 
 
 @routine
-def _ddtw(x: Any, y: Any, window: Any, scratch: Any) -> float:
+def _ddtw(x: Any, y: Any, window: Any, _: None, scratch: Any) -> float:
     share = 1.0 if window is None else window
     if not (0 <= share <= 1 and _has_room(x, y, scratch)):
         return math.nan
@@ -95,46 +111,53 @@ def _ddtw(x: Any, y: Any, window: Any, scratch: Any) -> float:
     return _ddtw_in_band(x, y, scratch)
 
 
-def cid(x: Any, y: Any) -> Callable[..., float]:
-    return lambda x, y: complexity_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
+@routine
+def _cid(x: Any, y: Any) -> float:
+    return complexity_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
+
+
+@njit
+def _allocating_crd(x: Any, y: Any, n_bins: int, alpha: float, _: Any) -> float:
+    return _crd(x, y, n_bins, alpha, np.empty(4 * MOST_BINS, np.int64))
+
+
+@njit
+def _allocating_ddtw(x: Any, y: Any, window: Any, _: None, __: Any) -> float:
+    return _ddtw(x, y, window, None, np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8))
+
+
+@cache
+def _itakura_ddtw() -> Any:
+    from aeon.distances.elastic._bounding_matrix import create_band_bounds
+
+    @njit
+    def itakura_ddtw(x: Any, y: Any, window: Any, slope: float, _: Any) -> float:
+        scratch = np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8)
+        if not _has_room(x, y, scratch):
+            return math.nan
+        starts, stops = create_band_bounds(x.shape[-1] - 2, y.shape[-1] - 2, None, slope)
+        for i in range(len(starts)):
+            scratch[2 * i], scratch[2 * i + 1] = starts[i], stops[i]
+        return _ddtw_in_band(x, y, scratch)
+
+    return itakura_ddtw
+
+
+def cid(x: Any, y: Any) -> Any:
+    return _cid
 
 
 def crd(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
-    def allocating(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
-        return _crd(x, y, n_bins, alpha, np.empty(4 * MOST_BINS, np.int64))
-
-    def in_place(x: Any, y: Any, n_bins: Any = 16, alpha: Any = 3.0, scratch: Any = None) -> Any:
-        return _crd(x, y, n_bins, alpha, scratch)
-
-    return allocating if _absent(scratch) else in_place
+    return _allocating_crd if scratch == types.none else _crd
 
 
 def ddtw(
     x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
 ) -> Any:
-    from aeon.distances.elastic._bounding_matrix import create_band_bounds
-
-    def allocating(
-        x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
-    ) -> Any:
-        room = np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8)
-        if itakura_max_slope is None:
-            return _ddtw(x, y, window, room)
-        if not _has_room(x, y, room):
-            return math.nan
-        n, m = x.shape[-1] - 2, y.shape[-1] - 2
-        starts, stops = create_band_bounds(n, m, None, itakura_max_slope)
-        for i in range(n):
-            room[2 * i], room[2 * i + 1] = starts[i], stops[i]
-        return _ddtw_in_band(x, y, room)
-
-    def in_place(
-        x: Any, y: Any, window: Any = None, itakura_max_slope: Any = None, scratch: Any = None
-    ) -> Any:
-        return _ddtw(x, y, window, scratch)
-
-    if _absent(scratch) or not _absent(itakura_max_slope):
-        return allocating
+    if itakura_max_slope != types.none:
+        return _itakura_ddtw()
+    if scratch == types.none:
+        return _allocating_ddtw
     if scratch.dtype != types.float64:
         raise TypeError(f"scratch must be a float64 array, got {scratch.dtype}")
-    return in_place
+    return _ddtw

@@ -123,9 +123,10 @@ class Symbol:
         if isinstance(kind, ir.VectorType):
             suffix = f"v{kind.count}{suffix}"
         signature = ir.FunctionType(kind, [kind] * len(values))
-        function = cgutils.get_or_insert_function(
-            self.builder.module, signature, f"llvm.{name}.{suffix}"
-        )
+        symbol = f"llvm.{name}.{suffix}"
+        if self.on_gpu and name == "fabs":  # NVVM has this one only in libdevice
+            symbol = "__nv_fabsf" if suffix == "f32" else "__nv_fabs"
+        function = cgutils.get_or_insert_function(self.builder.module, signature, symbol)
         return Symbol(self.builder, self.builder.call(function, values))
 
     _plus = _binary("fadd", "add")
@@ -178,6 +179,7 @@ class Symbol:
 
     def power(self, exponent: "Symbol") -> "Symbol":
         """By products and square roots, since libraries disagree on the last bit of pow."""
+        exponent = Symbol(self.builder, self.convert(exponent, _element(self.kind)))
         whole = exponent.index()
         (result,) = fold(0, whole, [self.like(1)], lambda _, state: [state[0] * self])
 

@@ -85,6 +85,14 @@ def _unwrap(context: Any, builder: ir.IRBuilder, result: Any) -> Any:
     return result.value
 
 
+def with_typing_context(definition: Any, model: Callable[..., Any]) -> None:
+    """numba reads an intrinsic's arguments off its signature, after one for the typing context."""
+    leading = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    parameters = inspect.signature(model).parameters.values()
+    definition.__signature__ = inspect.Signature([leading, *parameters])
+    definition.__name__, definition.__doc__ = model.__name__, model.__doc__
+
+
 def traced(function: Callable[..., Any]) -> Any:
     """Make `function` callable from compiled code. Other traced code calls its ``inline``."""
 
@@ -109,11 +117,7 @@ def traced(function: Callable[..., Any]) -> Any:
             known[kinds] = _type_of(trace(context, builder, kinds, rehearsal.args))
         return known[kinds](*kinds), emit
 
-    # numba reads the arguments off the signature, after one for its typing context.
-    parameters = inspect.signature(function).parameters.values()
-    leading = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    resolve.__signature__ = inspect.Signature([leading, *parameters])  # type: ignore[attr-defined]
-    resolve.__name__, resolve.__doc__ = function.__name__, function.__doc__
+    with_typing_context(resolve, function)
     compiled = intrinsic(resolve)
     compiled.inline = function
     return compiled

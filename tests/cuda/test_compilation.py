@@ -122,7 +122,7 @@ def test_distances_in_a_users_kernel(series):
     def three_distances(X, scratch, out):
         i = cuda.grid(1)
         out[i, 0] = cid_distance(X[i], X[0])
-        out[i, 1] = crd_distance(X[i], X[0], 16, 3.0, cuda.local.array(64, np.int32))
+        out[i, 1] = crd_distance(X[i], X[0], alpha=2, scratch=cuda.local.array(64, np.int32))
         out[i, 2] = ddtw_distance(X[i], X[0], 0.2, None, scratch[i])
         out[i, 3] = ddtw_distance(X[i], X[0], scratch=scratch[i])
 
