@@ -13,7 +13,7 @@ import numpy as np
 from aeon_ene import distances
 from aeon_ene.engine.jobs import TooLargeError
 from aeon_ene.engine.tiles import MismatchError
-from aeon_ene.measures.catalogue import MEASURES, PARAMETERS
+from aeon_ene.measures.catalogue import MEASURES, parameters_of
 
 
 def _ours_or_aeons(function: str, method: str, *series: Any, **params: Any) -> Any:
@@ -22,7 +22,7 @@ def _ours_or_aeons(function: str, method: str, *series: Any, **params: Any) -> A
     except (MismatchError, TooLargeError):
         raise
     except (TypeError, ValueError):
-        if params.keys() - {*PARAMETERS[method], "n_jobs"} or "cost_exponent" in params:
+        if params.keys() - {*parameters_of(method), "n_jobs"} or "cost_exponent" in params:
             raise
     return getattr(aeon.distances, f"{method}_{function}")(*series, **params)
 

@@ -65,7 +65,7 @@ def test_tiles_go_to_every_worker_and_the_training_set_goes_once(client):
     "model",
     [
         aeon_ene.ENEClassifier(rule="cawpe", window="auto", device="auto"),
-        aeon_ene.ENEPlusClassifier(["warped", "intervals"]),
+        aeon_ene.ENEPlusClassifier(["warped", "shapes"]),
         aeon_ene.EAIWClassifier(),
         aeon_ene.ShapeletEvidenceClassifier(n_shapelets=30, n_estimators=5),
         aeon_ene.SampledKMeans(2, "dtw", partition_size=30),

@@ -12,7 +12,7 @@ from aeon_ene.cases import Cases, Series, select
 from aeon_ene.classification import rules, stacking
 from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.validation import stratified_sample
-from aeon_ene.classification.views import Intervals, Outline, Subsequences
+from aeon_ene.classification.views import Outline, Subsequences
 from aeon_ene.engine import jobs
 from aeon_ene.measures.catalogue import one_of, resolve
 
@@ -31,9 +31,6 @@ def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict
 RECIPE: dict[str, Any] = {
     "warped": lambda X, random: _warped(X, False, 2),
     "warped_slopes": lambda X, random: _warped(X, True, 1),
-    "intervals": lambda X, random: (Intervals(X, "values"), "euclidean", {}),
-    "slope_intervals": lambda X, random: (Intervals(X, "slopes"), "euclidean", {}),
-    "spectrum": lambda X, random: (Intervals(X, "spectrum"), "euclidean", {}),
     "subsequences": lambda X, random: (Subsequences(X, random, False, False), "euclidean", {}),
     "shapes": lambda X, random: (Subsequences(X, random, True, False), "euclidean", {}),
     "slope_shapes": lambda X, random: (Subsequences(X, random, True, True), "euclidean", {}),
@@ -77,9 +74,8 @@ class ViewMember:
 class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """A ridge classifier on the similarities to training cases under several distances.
 
-    The members warp the outline of a series and of its slopes, compare the sorted values of its
-    intervals, and compare the distributions of its subsequences. The same recipe serves all data,
-    and the result does not depend on the data's units.
+    The members warp the outline of a series and of its slopes, and compare the distributions of
+    its subsequences. The same recipe serves all data, and does not depend on the data's units.
 
     Parameters
     ----------

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import inf, isfinite
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -48,7 +49,9 @@ class Metric:
         return self.band is None or self.band.symmetric
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
+    """What the catalogue knows of a measure."""
+
     build: Callable[..., Any]  # its signature holds the measure's parameters and defaults
     elastic: bool = True
     derivative: bool = False
@@ -64,21 +67,21 @@ def _wdtw(g: float = 0.05, cost_exponent: float = 2) -> WDTW:
 
 
 MEASURES = {
-    "euclidean": _Entry(lambda: Euclidean(), elastic=False),
-    "squared": _Entry(lambda: Squared(), elastic=False),
-    "cid": _Entry(lambda: CID(), elastic=False),
-    "crd": _Entry(lambda n_bins=16, alpha=3.0: CRD(n_bins, alpha), elastic=False),
-    "dtw": _Entry(_dtw, longer_first=True),
-    "ddtw": _Entry(_dtw, derivative=True),
-    "wdtw": _Entry(_wdtw),
-    "wddtw": _Entry(_wdtw, derivative=True),
-    "adtw": _Entry(
+    "euclidean": Entry(lambda: Euclidean(), elastic=False),
+    "squared": Entry(lambda: Squared(), elastic=False),
+    "cid": Entry(lambda: CID(), elastic=False),
+    "crd": Entry(lambda n_bins=16, alpha=3.0: CRD(n_bins, alpha), elastic=False),
+    "dtw": Entry(_dtw, longer_first=True),
+    "ddtw": Entry(_dtw, derivative=True),
+    "wdtw": Entry(_wdtw),
+    "wddtw": Entry(_wdtw, derivative=True),
+    "adtw": Entry(
         lambda warp_penalty=1.0, cost_exponent=2: ADTW(COSTS[cost_exponent], warp_penalty)
     ),
-    "msm": _Entry(lambda c=1.0, independent=True: MSM(c) if independent else DependentMSM(c)),
-    "twe": _Entry(lambda nu=0.001, lmbda=1.0: TWE(nu, lmbda)),
-    "erp": _Entry(lambda g=0.0, g_arr=None: ERP(np.array(g) if g_arr is None else g_arr)),
-    "lcss": _Entry(lambda epsilon=1.0: LCSS(epsilon)),
+    "msm": Entry(lambda c=1.0, independent=True: MSM(c) if independent else DependentMSM(c)),
+    "twe": Entry(lambda nu=0.001, lmbda=1.0: TWE(nu, lmbda)),
+    "erp": Entry(lambda g=0.0, g_arr=None: ERP(np.array(g) if g_arr is None else g_arr)),
+    "lcss": Entry(lambda epsilon=1.0: LCSS(epsilon)),
 }
 MEASURES["ene_ddtw"] = MEASURES["ddtw"]  # the name under which aeon knows ours
 
@@ -134,18 +137,20 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     ),
 }
 _BAND = "window", "itakura_max_slope"
-PARAMETERS = {
-    name: (*_BAND * entry.elastic, *inspect.signature(entry.build).parameters)
-    for name, entry in MEASURES.items()
-}
+
+
+@cache
+def parameters_of(method: str) -> tuple[str, ...]:
+    entry = MEASURES[method]
+    return *_BAND * entry.elastic, *inspect.signature(entry.build).parameters
 
 
 def resolve(method: Any, params: Mapping[str, Any]) -> Metric:
     """The metric that a name and its parameters stand for."""
     entry = MEASURES[one_of("method", method, MEASURES)]
     for name in params:
-        if name not in PARAMETERS[method]:
-            known = ", ".join(PARAMETERS[method]) or "none"
+        if name not in parameters_of(method):
+            known = ", ".join(parameters_of(method)) or "none"
             raise TypeError(f"{method!r} has no parameter {name!r}; its parameters are: {known}")
     checked = {name: _CHECKS[name](name, value) for name, value in params.items()}
     window, slope = (checked.pop(name, None) for name in _BAND)

@@ -22,7 +22,7 @@ class Recurrence:
     """An elastic measure: a ``NamedTuple`` of parameters that also derives from this class.
 
     The first group of members defines the distance. The second states facts that let a
-    search skip work; their defaults claim nothing.
+    search skip work; apart from `accumulates`, their defaults claim nothing.
     """
 
     outside = inf  # the value of a cell outside the band

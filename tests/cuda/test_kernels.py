@@ -217,7 +217,7 @@ def test_distances_in_a_users_kernel():
 
 ESTIMATORS = [
     aeon_ene.ENEClassifier(rule="cawpe"),
-    aeon_ene.ENEPlusClassifier(["warped", "intervals"]),
+    aeon_ene.ENEPlusClassifier(["warped", "shapes"]),
     aeon_ene.FastElasticEnsemble(["dtw", "euclidean"], proportion_of_param_options=0.03),
     aeon_ene.FastKNeighborsRegressor(n_neighbors=2),
     aeon_ene.EAIWClassifier(),
