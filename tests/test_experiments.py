@@ -11,7 +11,7 @@ from aeon.benchmarking.results_loaders import get_estimator_results
 from aeon.classification import DummyClassifier
 
 from aeon_ene import ENEClassifier, FastKNeighborsClassifier, accelerate
-from aeon_ene.benchmarking import Dataset, compare, experiments, load_dataset
+from aeon_ene.benchmarking import Dataset, compare, load_dataset
 from aeon_ene.benchmarking.classifiers import parse_classifier
 from aeon_ene.benchmarking.datasets import splits
 from aeon_ene.benchmarking.results import read_result
@@ -94,8 +94,15 @@ def test_a_stopped_job_resumes_and_reuses_only_what_is_the_same(tmp_path):
 
 def test_another_version_is_not_reused(tmp_path, monkeypatch):
     compare(A, "dtw", output=tmp_path)
-    monkeypatch.setattr(experiments, "version", lambda package: "99")
+    monkeypatch.setattr("aeon_ene.benchmarking.runs.version", lambda package: "99")
     assert not compare(A, "dtw", output=tmp_path).reused[0]
+
+
+def test_a_run_with_a_lambda_is_not_reused(tmp_path):
+    for weights in (lambda d: d), (lambda d: 1 / d):
+        knn = FastKNeighborsClassifier(n_neighbors=3, weights=weights)
+        runs = compare(A, {"knn": knn}, output=tmp_path)
+        assert not runs.reused[0] and runs.error[0] == ""
 
 
 def test_one_failing_run_does_not_stop_the_rest(tmp_path):

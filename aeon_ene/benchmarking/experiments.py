@@ -1,89 +1,26 @@
 """Run every classifier on every split of every data set."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from importlib.metadata import version
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import joblib
-import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from tqdm.auto import tqdm
 
-from aeon_ene.base import RUNTIME_PARAMETERS, EngineEstimator
 from aeon_ene.benchmarking import datasets as data_sets
 from aeon_ene.benchmarking.classifiers import DEFAULT, named_classifiers
 from aeon_ene.benchmarking.datasets import Dataset
-from aeon_ene.benchmarking.results import Result, ResultFolder
-from aeon_ene.benchmarking.tables import COLUMNS, write_tables
-from aeon_ene.cases import lengths_of, select
-from aeon_ene.classification.validation import spread, stratified_sample
+from aeon_ene.benchmarking.results import ResultFolder
+from aeon_ene.benchmarking.runs import Runner
+from aeon_ene.benchmarking.tables import COLUMNS, MEASURES, write_tables
 from aeon_ene.engine.devices import find_gpu, parse_device
 from aeon_ene.engine.workers import thread_count
 from aeon_ene.measures.catalogue import integer
 
 DEFAULT_DATASET = "UnitTest"
-_DECIDING = "aeon-ene", "aeon"  # another version of these is another classifier
-_RECORDED = "numba", "numpy", "scikit-learn"
-
-
-def _prepared(classifier: Any, seed: int, runtime: dict[str, Any]) -> Any:
-    """A copy that has the run's seed wherever it had none, and the run's threads and device."""
-    copy = clone(classifier)
-    params = copy.get_params()
-    seeds = {
-        k: seed for k, v in params.items() if k.split("__")[-1] == "random_state" and v is None
-    }
-    return copy.set_params(**seeds, **{k: v for k, v in runtime.items() if k in params})
-
-
-def _identity(classifier: Any, data_digest: str) -> dict[str, Any]:
-    kind, params = type(classifier), classifier.get_params(deep=False)
-    deciding = {k: v for k, v in params.items() if k not in {*RUNTIME_PARAMETERS, "verbose"}}
-    return {
-        "class": f"{kind.__module__}.{kind.__qualname__}",
-        "parameters": joblib.hash(deciding),
-        "data": data_digest,
-        "versions": {package: version(package) for package in _DECIDING},
-    }
-
-
-def _warm_up(classifier: Any, data: Dataset) -> None:
-    """Compile or load our kernels on a few cases, so that the times are of the work alone."""
-    if isinstance(classifier, EngineEstimator):
-        size = 64 if np.mean(lengths_of(data.X_train)) ** 2 * len(data.y_train) < 1e9 else 4
-        few = stratified_sample(data.y_train, size, np.random.RandomState(0))
-        with suppress(ValueError):  # the real run reports it, if it is not just the size
-            X = select(data.X_train, few)
-            clone(classifier).fit(X, data.y_train[few]).predict(
-                select(data.X_test, np.arange(len(data.y_test))[:size])
-            )
-
-
-def _run(label: str, classifier: Any, data: Dataset, split: int, identity: Any) -> Result:
-    started = time.perf_counter()
-    classifier.fit(data.X_train, data.y_train)
-    fitted = time.perf_counter()
-    probabilities = classifier.predict_proba(data.X_test)
-    finished = time.perf_counter()
-    classes = np.union1d(data.y_train, data.y_test)
-    probabilities = spread(probabilities, classifier.classes_, classes)
-    if not np.isfinite(probabilities).all():
-        raise ValueError("predict_proba returned NaN")
-    details = {
-        "parameters": {k: repr(v) for k, v in classifier.get_params(deep=False).items()},
-        "versions": {package: version(package) for package in _RECORDED},
-        "test_cases": len(data.y_test),
-    }
-    truth, predicted = np.searchsorted(classes, data.y_test), probabilities.argmax(axis=1)
-    outcome = list(map(str, classes)), truth, predicted, probabilities
-    return Result(
-        label, data.name, split, identity, details, *outcome, fitted - started, finished - fitted
-    )
 
 
 def _loaders(datasets: Any, folder: Path | None) -> dict[str, Callable[[], Dataset]]:
@@ -97,11 +34,11 @@ def _loaders(datasets: Any, folder: Path | None) -> dict[str, Callable[[], Datas
     loaders: dict[str, Any] = {}
     for entry in datasets:
         if isinstance(entry, Dataset):
-            name, load = entry.name, lambda data=entry: data
+            name, load = entry.name, partial(Dataset, *entry)
         else:
             found = data_sets.locate(str(entry), folder)
             name = found.stem.removesuffix("_TRAIN") if found else str(entry)
-            load = lambda data=entry: data_sets.load_dataset(str(data), folder)  # noqa: E731
+            load = partial(data_sets.load_dataset, str(entry), folder)
         if name in loaders:
             raise ValueError(f"two data sets have the name {name!r}")
         loaders[name] = load
@@ -110,37 +47,34 @@ def _loaders(datasets: Any, folder: Path | None) -> dict[str, Callable[[], Datas
     return loaders
 
 
-def _describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+def _describe(error: Exception) -> dict[str, str]:
+    return {"error": f"{type(error).__name__}: {error}"}
 
 
-class _Experiment:
-    def __init__(self, classifiers: dict[str, Any], runtime: Any, folder: ResultFolder | None):
-        self.classifiers, self.runtime, self.folder = classifiers, runtime, folder
-
-    def rows(self, data: Dataset, split: int, bar: Any) -> Iterator[dict[str, Any]]:
-        digest = data.digest()
-        for label, original in self.classifiers.items():
-            bar.set_description(f"{data.name}: {label}")
-            row: dict[str, Any] = {"dataset": data.name, "classifier": label, "split": split}
-            try:
-                classifier = _prepared(original, split, self.runtime)
-                identity = _identity(classifier, digest)
-                result = (
-                    self.folder.find(label, data.name, split, identity) if self.folder else None
-                )
-                row["reused"] = result is not None
-                if result is None:
-                    if split == 0:
-                        _warm_up(classifier, data)
-                    result = _run(label, classifier, data, split, identity)
-            except Exception as error:
-                yield {**row, "error": _describe(error)}
-                continue
-            if self.folder and not row["reused"]:
-                self.folder.store(result)
-            times = {"fit_seconds": result.fit_seconds, "predict_seconds": result.predict_seconds}
-            yield {**row, "accuracy": result.accuracy, **times}
+def _rows(
+    load: Callable[[], Dataset],
+    splitting: tuple[int, int | None],
+    classifiers: dict[str, Any],
+    runner: Runner,
+    announce: Callable[[str], None],
+) -> Iterator[dict[str, Any]]:
+    """The outcome of each run on one data set. What cannot be read or split fails its runs."""
+    done, (resamples, folds) = 0, splitting
+    try:
+        for data in data_sets.splits(load(), resamples, folds):
+            digest = data.digest()
+            for label, classifier in classifiers.items():
+                announce(f"{data.name}: {label}")
+                try:
+                    result, reused = runner(label, classifier, data, digest, done)
+                    outcome = {"reused": reused, **{m: getattr(result, m) for m in MEASURES}}
+                except Exception as error:
+                    outcome = _describe(error)
+                yield {"classifier": label, "split": done, **outcome}
+            done += 1
+    except Exception as error:
+        for split, label in product(range(done, folds or resamples), classifiers):
+            yield {"classifier": label, "split": split, **_describe(error)}
 
 
 def compare(
@@ -207,29 +141,16 @@ def compare(
     if output is not None:
         Path(output).mkdir(parents=True, exist_ok=True)
     runtime = {k: v for k, v in {"n_jobs": n_jobs, "device": device}.items() if v is not None}
-    experiment = _Experiment(named, runtime, None if output is None else ResultFolder(Path(output)))
+    runner = Runner(runtime, None if output is None else ResultFolder(Path(output)))
 
-    rows: list[dict[str, Any]] = []
-    with tqdm(
-        total=len(loaders) * count * len(named), unit="run", disable=not verbose, leave=False
-    ) as bar:
+    rows, total = [], len(loaders) * count * len(named)
+    with tqdm(total=total, unit="run", disable=not verbose, leave=False) as bar:
         for name, load in loaders.items():
-            parts = (part for _ in [0] for part in data_sets.splits(load(), resamples, folds))
-            failure = None
-            for split in range(count):
-                try:
-                    part = None if failure else next(parts)
-                except Exception as error:
-                    part, failure = None, _describe(error)
-                unread = (
-                    {"dataset": name, "classifier": c, "split": split, "error": failure}
-                    for c in named
-                )
-                for row in experiment.rows(part, split, bar) if part else unread:
-                    rows.append({"reused": False, "error": "", **row})
-                    bar.update()
-                    if on_row:
-                        on_row(rows[-1])
+            for row in _rows(load, (resamples, folds), named, runner, bar.set_description):
+                rows.append({"dataset": name, "reused": False, "error": "", **row})
+                bar.update()
+                if on_row:
+                    on_row(rows[-1])
     table = pd.DataFrame(rows, columns=COLUMNS)
     if output is not None:
         from aeon_ene.benchmarking.report import write_report
