@@ -113,7 +113,7 @@ def plot_intervals(model: Any, channel: int = 0, ax: Any = None) -> Any:
     extent = -0.5, len(importance) - 0.5, *ax.get_ylim()
     shading = ax.imshow(importance[None], "Greys", alpha=0.45, aspect="auto", extent=extent, vmin=0)
     ax.figure.colorbar(shading, ax=ax, label="weight on each sample")
-    ax.set(xlabel="time", ylabel="z-normalised mean")
+    ax.set(xlabel="time", ylabel="class mean")
     ax.legend(ncols=model.n_classes_ // 8 + 1, fontsize="small")
     return ax
 

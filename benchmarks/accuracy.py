@@ -32,6 +32,7 @@ OURS = {
     "ENE": "ENEClassifier",
     "ENE stacked": "ENEClassifier(rule='stacked')",
     "EAIW": "EAIWClassifier",
+    "EAIW raw": "EAIWClassifier(normalise=False, power=4)",
     "StringKernel": "StringKernelClassifier",
 }
 PEERS = {"EE": "FastElasticEnsemble", "ROCKET": "RocketClassifier"}
@@ -63,11 +64,6 @@ def mean_log_loss(label, names):
     return np.mean(
         [log_loss(r.truth, r.probabilities, labels=range(len(r.classes))) for r in results]
     )
-
-
-def peers(folder):
-    """The slow half of `univariate`, to be run ahead of it."""
-    run(GROUPS["accuracy"], PEERS, folder)
 
 
 def univariate(folder):
@@ -189,4 +185,4 @@ def scaling(_):
 
 
 if __name__ == "__main__":
-    main(__doc__, peers, univariate, multivariate, other_groups, ablation, scaling)
+    main(__doc__, univariate, multivariate, other_groups, ablation, scaling)

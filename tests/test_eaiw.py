@@ -41,6 +41,14 @@ def test_both_stages(length, channels, n_jobs, monkeypatch):
     np.testing.assert_allclose(model.predict_proba(queries), probabilities)
 
 
+@pytest.mark.parametrize("scale", [1e-20, 1e20])
+def test_without_normalising_a_level_tells_the_classes_apart(scale):
+    y = np.arange(20) % 2
+    X = (naive.z_normalised(naive.walks(0, 20, 12)) + 1e6 + 9 * y[:, None, None]) * scale
+    assert (EAIWClassifier(normalise=False, power=4).fit(X, y).weights_ == 1).all()
+    assert EAIWClassifier().fit(X, y).weights_.min() < 1
+
+
 def test_the_best_intervals_cover_the_part_that_differs():
     X, y = np.random.default_rng(0).normal(size=(40, 1, 60)), np.arange(40) % 2
     X[:, 0, 40:46] += np.outer(2 * y - 1, [3, -3] * 3)

@@ -8,7 +8,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 from aeon_ene import ShapeletEvidenceClassifier
 from aeon_ene.classification.shapelet_candidates import sampled
-from aeon_ene.classification.shapelet_trees import count_votes, grow_forest
+from aeon_ene.classification.shapelet_trees import TREE_SETTINGS, count_votes, grow_forest
 from aeon_ene.engine.intake import collect
 from aeon_ene.engine.shapelets import best_matches
 
@@ -105,8 +105,8 @@ def test_the_forests_arrays_vote_as_scikit_learns_trees_do():
     features, y = naive.walks(3, 40, 6)[:, 0].astype(np.float32), np.arange(40) % 3
     trees, accuracy = grow_forest(features, y, 7, np.random.RandomState(0), [False])
     random, votes, unseen = np.random.RandomState(0), np.zeros((40, 3)), np.zeros((40, 3))
-    for bag in random.multinomial(40, np.full(40, 1 / 40), 7):
-        tree = ExtraTreeClassifier(criterion="entropy", random_state=random).fit(features, y, bag)
+    for bag in [random.permutation(40) < 34 for _ in range(7)]:
+        tree = ExtraTreeClassifier(**TREE_SETTINGS, random_state=random).fit(features, y, bag * 1.0)
         votes += np.eye(3)[tree.predict(features)]
         unseen += np.eye(3)[tree.predict(features)] * (bag == 0)[:, None]
     np.testing.assert_array_equal(count_votes(trees, features, 3), votes)

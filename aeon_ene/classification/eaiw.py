@@ -12,7 +12,7 @@ from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.intake import collect
 from aeon_ene.engine.intervals import interval_hits
 from aeon_ene.engine.tiles import Job
-from aeon_ene.measures.catalogue import number, resolve
+from aeon_ene.measures.catalogue import number, one_of, resolve
 
 
 def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray:
@@ -27,7 +27,7 @@ def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray
 class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """A weighted vote of 1-NN DTW on intervals, one for each start point.
 
-    Series are z-normalised. The weight of an interval is the leave-one-out accuracy of 1-NN ED
+    The weight of an interval is the leave-one-out accuracy of 1-NN ED
     on it, and each start point keeps its best interval, the shortest among equals. Series of
     unequal length are resampled to the median training length.
 
@@ -35,6 +35,9 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     ----------
     power : float, default=1.0
         Members vote by their weight to this power; the paper's is 1.
+    normalise : bool, default=True
+        Z-normalise each series, as the paper does. Turn it off where level or scale tells the
+        classes apart.
     n_jobs : int, default=1
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
@@ -58,8 +61,16 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     _tags = {**ANY_SERIES, "algorithm_type": "distance"}
 
-    def __init__(self, power: float = 1.0, n_jobs: int = 1, device: str = "cpu", verbose: int = 0):
+    def __init__(
+        self,
+        power: float = 1.0,
+        normalise: bool = True,
+        n_jobs: int = 1,
+        device: str = "cpu",
+        verbose: int = 0,
+    ):
         self.power = power
+        self.normalise = normalise
         self.n_jobs = n_jobs
         self.device = device
         self.verbose = verbose
@@ -67,11 +78,16 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def _check_parameters(self, X: Series) -> None:
         number("power", self.power, 0, 100)
+        one_of("normalise", self.normalise, (True, False))
         if median_length(X) < 2:
             raise ValueError("an interval needs 2 samples, but the series of X have 1")
 
+    def _prepared(self, X: Series, length: int) -> np.ndarray:
+        X = resampled(X, length)
+        return z_normalised(X) if self.normalise else X
+
     def _fit(self, X: Series, y: np.ndarray) -> "EAIWClassifier":
-        self.X_ = z_normalised(resampled(X, median_length(X)))
+        self.X_ = self._prepared(X, median_length(X))
         self.y_ = np.searchsorted(self.classes_, y)
         with tracked(self, "fit"):
             hits = interval_hits(collect(self.X_, "X"), self.y_, self.device, self.n_jobs)
@@ -82,9 +98,10 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         return self
 
     def _predict_proba(self, X: Series) -> np.ndarray:
-        queries = z_normalised(resampled(X, self.X_.shape[2]))
+        queries = self._prepared(X, self.X_.shape[2])
         # Whole numbers of cases add up exactly, in any order, so tied classes stay tied.
-        amounts = np.rint(self.weights_ * len(self.y_)) ** self.power
+        amounts = np.rint(self.weights_ * len(self.y_))
+        amounts = (amounts / 2.0 ** np.frexp(amounts.max())[1]) ** self.power
         amounts = amounts if amounts.any() else shares(amounts)
         members = [(a, b) for a, b in self.intervals_[amounts > 0].tolist()]
         work = len(X) * self.X_[:, :, 0].size * sum((b - a + 1) ** 2 for a, b in members)

@@ -9,7 +9,7 @@ from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.shapelets import Shapelets
 
 SHORTEST = 3
-_DILATED_LENGTHS = 3, 5, 7, 9, 11
+_DILATED_LENGTHS = 3, 5, 7, 9, 11, 17, 25
 
 
 class Candidates(NamedTuple):

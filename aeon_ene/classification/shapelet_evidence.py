@@ -84,7 +84,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         rest down the ranking, and applies the paper's two conflict rules.
     n_shapelets : int or None, default=1000
         Candidates drawn for each channel. None takes every subsequence, as the paper does.
-    n_estimators : int, default=200
+    n_estimators : int, default=400
         Trees for each channel.
     n_jobs : int, default=1
         CPU threads; -1 uses every core.
@@ -118,7 +118,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         form: str = "forest",
         masses: str = "discounted",
         n_shapelets: int | None = 1000,
-        n_estimators: int = 200,
+        n_estimators: int = 400,
         n_jobs: int = 1,
         device: str = "cpu",
         random_state: Any = 0,

@@ -8,6 +8,9 @@ from sklearn.tree import ExtraTreeClassifier
 
 from aeon_ene.engine.compiling import kernel
 
+# Drawn without replacement: with a few cases for each class, a bootstrap starves the trees.
+BAG_SHARE = 0.85
+TREE_SETTINGS = {"criterion": "entropy", "max_features": 0.05}
 _LEAF = -1
 _CANDIDATES_AT_ONCE = 2048
 
@@ -47,10 +50,10 @@ def grow_forest(
     features: np.ndarray, y: np.ndarray, count: int, random: np.random.RandomState, halt: Any
 ) -> tuple[Trees, float]:
     """Bagged trees that split by information gain, and their out-of-bag accuracy."""
-    bags = random.multinomial(len(y), np.full(len(y), 1 / len(y)), count)
+    bags = np.array([random.permutation(len(y)) < int(BAG_SHARE * len(y)) for _ in range(count)])
     columns, parts, size = np.asfortranarray(features), [], 0
     for bag in bags:
-        grower = ExtraTreeClassifier(criterion="entropy", random_state=random)
+        grower = ExtraTreeClassifier(**TREE_SETTINGS, random_state=random)
         tree = grower.fit(columns, y, bag.astype(float), check_input=False).tree_
         feature = np.where(tree.children_left < 0, _LEAF, tree.feature)
         children = tree.children_left + size, tree.children_right + size
@@ -59,7 +62,7 @@ def grow_forest(
         if halt[0]:
             break
     trees = Trees(*map(np.concatenate, zip(*parts, strict=True)))
-    votes = count_votes(trees, features, y.max() + 1, bags[: len(parts)] == 0)
+    votes = count_votes(trees, features, y.max() + 1, ~bags[: len(parts)])
     return trees, float(((votes.argmax(axis=1) == y) & votes.any(axis=1)).mean())
 
 

@@ -1,7 +1,7 @@
 """For every interval of time, how many cases have a nearest neighbour of their own class on it.
 
-Squared differences are rounded to integers, with 40 or more bits after the point at usual
-sizes. Running sums are then exact, so an interval's distance is the difference of two of them,
+Squared differences are rounded to integers, on a grid about 2⁻⁵⁰ of the greatest distance at
+usual sizes. Running sums are then exact, so an interval's distance is the difference of two of them,
 the same on every device. The low bits of a *key* hold the candidate's index and whether it
 shares the query's class; one minimum over the keys thus finds the neighbour, lets the lowest
 index win a tie, and tells whether the neighbour is right.
@@ -97,8 +97,9 @@ def _count(shared: tuple[Collection, Any, Device], queries: range, halt: Any) ->
     series, labels, device = shared
     cases, blocks = len(series), series.longest // _LANES + 1
     unit = 1 << (2 * cases).bit_length()
-    farthest = 4 * float(np.square(series.cube()).sum(axis=(1, 2)).max()) + 1
-    scale = 2.0 ** np.floor(np.log2(_EXCLUDED / unit / farthest))
+    cube = series.cube()
+    farthest = 4.001 * float(np.square(cube - cube.mean(axis=0)).sum(axis=(1, 2)).max())
+    scale = 2.0 ** np.floor(np.log2(_EXCLUDED / unit / max(farthest, 1e-250)))
     sums = Sums(series.store, labels, scale, unit, _LANES, blocks, 0, None)
     if gpu := find_gpu(device):
         from aeon_ene.engine.cuda.intervals import count_on_gpu
