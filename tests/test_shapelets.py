@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from aeon.datasets import load_basic_motions
 from scipy.stats import entropy
-from sklearn.tree import ExtraTreeClassifier
 
 from aeon_ene import ShapeletEvidenceClassifier
 from aeon_ene.classification.shapelet_candidates import sampled
-from aeon_ene.classification.shapelet_trees import TREE_SETTINGS, count_votes, grow_forest
+from aeon_ene.classification.shapelet_forest import grow_forest
+from aeon_ene.classification.shapelet_trees import count_votes
 from aeon_ene.engine.intake import collect
 from aeon_ene.engine.shapelets import best_matches
 
@@ -101,16 +101,31 @@ def test_the_papers_form():
     assert model.shapelets_.groupby("channel").size().tolist() == [2, 2, 2]
 
 
-def test_the_forests_arrays_vote_as_scikit_learns_trees_do():
+def test_each_tree_fits_its_bag_and_is_scored_on_the_rest():
     features, y = naive.walks(3, 40, 6)[:, 0].astype(np.float32), np.arange(40) % 3
     trees, accuracy = grow_forest(features, y, 7, np.random.RandomState(0), [False])
+
+    def descend(node, case):
+        if trees.feature[node] < 0:
+            return trees.label[node]
+        near = case[trees.feature[node]] <= trees.threshold[node]
+        return descend((trees.near if near else trees.far)[node], case)
+
     random, votes, unseen = np.random.RandomState(0), np.zeros((40, 3)), np.zeros((40, 3))
-    for bag in [random.permutation(40) < 34 for _ in range(7)]:
-        tree = ExtraTreeClassifier(**TREE_SETTINGS, random_state=random).fit(features, y, bag * 1.0)
-        votes += np.eye(3)[tree.predict(features)]
-        unseen += np.eye(3)[tree.predict(features)] * (bag == 0)[:, None]
+    for root in trees.roots:
+        bag, answers = random.permutation(40) < 34, np.array([descend(root, x) for x in features])
+        np.testing.assert_array_equal(answers[bag], y[bag])
+        votes += np.eye(3)[answers]
+        unseen += np.eye(3)[answers] * ~bag[:, None]
     np.testing.assert_array_equal(count_votes(trees, features, 3), votes)
     assert accuracy == np.mean((unseen.argmax(axis=1) == y) & unseen.any(axis=1))
+
+
+def test_trees_split_on_the_features_that_carry_information():
+    y, features = np.arange(60) % 2, np.random.default_rng(0).normal(size=(60, 400))
+    features[:, :40] = y[:, None]
+    trees, _ = grow_forest(features.astype(np.float32), y, 50, np.random.RandomState(0), [False])
+    assert np.mean(trees.feature[trees.roots] < 40) > 0.7  # a blind choice would give 0.15
 
 
 def test_real_data_with_a_useless_channel():

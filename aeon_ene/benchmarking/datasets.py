@@ -40,7 +40,7 @@ class Dataset(NamedTuple):
 def _tsv_case(line: str) -> tuple[str, np.ndarray]:
     label, *fields = (field.strip().strip('"') for field in line.rstrip().split("\t"))
     if not fields:
-        raise ValueError("it has no tab; a line is a label and then the values, separated by tabs")
+        raise ValueError("it has no tab")
     if not label:
         raise ValueError("its label is empty")
     values = np.array([float(field or "nan") for field in fields])
@@ -57,7 +57,8 @@ def _read_tsv(path: Path) -> tuple[Any, np.ndarray]:
         try:
             rows += [_tsv_case(line)] if line.strip() else []
         except ValueError as error:
-            raise ValueError(f"line {number}: {error}; the file should have no header") from None
+            layout = "each line is a label and then numbers such as -1.5, separated by tabs"
+            raise ValueError(f"line {number}: {error}; {layout}, with no header") from None
     return [series for _, series in rows], np.array([label for label, _ in rows])
 
 

@@ -22,7 +22,7 @@ body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
-th:first-child, .text td { text-align: left }
+th:first-child, .text th, .text td { text-align: left }
 thead th { vertical-align: bottom; max-width: 14rem; border-bottom: 2px solid #888 }
 tbody th { font-weight: normal }
 img { max-width: 100% }

@@ -74,7 +74,8 @@ class Runner:
 
     def _warm_up(self, label: str, classifier: Any, data: Dataset) -> None:
         """Compile or load our kernels on a few cases, so that the times are of the work alone."""
-        kind = label, len(data.X_train[0]), isinstance(data.X_train, list)  # each has its kernels
+        # Each count of channels, ragged data, and the screening of larger sets have their kernels.
+        kind = label, len(data.X_train[0]), isinstance(data.X_train, list), len(data.X_train) > 50
         if kind in self.warm or not isinstance(classifier, EngineEstimator):
             return
         self.warm.add(kind)

@@ -10,7 +10,8 @@ from sklearn.utils import check_random_state
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress, tracked
 from aeon_ene.cases import Series, at_least, lengths_of, median_length
 from aeon_ene.classification import evidence, shapelet_candidates
-from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_forest, grow_list
+from aeon_ene.classification.shapelet_forest import grow_forest
+from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_list
 from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.intake import collect

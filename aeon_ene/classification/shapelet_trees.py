@@ -1,17 +1,13 @@
-"""Decision lists and bagged trees over the matches of shapelets, held as plain arrays."""
+"""Trees over the matches of shapelets, held as plain arrays, and the paper's decision list."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
-from sklearn.tree import ExtraTreeClassifier
 
 from aeon_ene.engine.compiling import kernel
 
-# Drawn without replacement: with a few cases for each class, a bootstrap starves the trees.
-BAG_SHARE = 0.85
-TREE_SETTINGS = {"criterion": "entropy", "max_features": 0.05}
-_LEAF = -1
+LEAF = -1
 _CANDIDATES_AT_ONCE = 2048
 
 
@@ -31,7 +27,7 @@ def _descend(trees: Trees, features: Any, weights: Any, votes: Any) -> None:
     for tree in range(len(trees.roots)):
         for case in range(len(features)):
             node = trees.roots[tree]
-            while trees.feature[node] != _LEAF:
+            while trees.feature[node] != LEAF:
                 near = features[case, trees.feature[node]] <= trees.threshold[node]
                 node = trees.near[node] if near else trees.far[node]
             votes[case, trees.label[node]] += weights[tree, case]
@@ -44,26 +40,6 @@ def count_votes(
     votes = np.zeros((len(features), n_classes))
     _descend(trees, features, np.broadcast_to(voting, (len(trees.roots), len(features))), votes)
     return votes
-
-
-def grow_forest(
-    features: np.ndarray, y: np.ndarray, count: int, random: np.random.RandomState, halt: Any
-) -> tuple[Trees, float]:
-    """Bagged trees that split by information gain, and their out-of-bag accuracy."""
-    bags = np.array([random.permutation(len(y)) < int(BAG_SHARE * len(y)) for _ in range(count)])
-    columns, parts, size = np.asfortranarray(features), [], 0
-    for bag in bags:
-        grower = ExtraTreeClassifier(**TREE_SETTINGS, random_state=random)
-        tree = grower.fit(columns, y, bag.astype(float), check_input=False).tree_
-        feature = np.where(tree.children_left < 0, _LEAF, tree.feature)
-        children = tree.children_left + size, tree.children_right + size
-        parts.append(([size], feature, tree.threshold, *children, tree.value[:, 0].argmax(axis=1)))
-        size += tree.node_count
-        if halt[0]:
-            break
-    trees = Trees(*map(np.concatenate, zip(*parts, strict=True)))
-    votes = count_votes(trees, features, y.max() + 1, ~bags[: len(parts)])
-    return trees, float(((votes.argmax(axis=1) == y) & votes.any(axis=1)).mean())
 
 
 def _impurity(inside: np.ndarray, size: Any) -> np.ndarray:
@@ -122,5 +98,5 @@ def grow_list(
         (s, t, count + k, k + 1 if k + 1 < count else 2 * count, 0)
         for k, (s, t) in enumerate(tests)
     ]
-    nodes += [(_LEAF, 0.0, 0, 0, label) for label in order[: count + 1]]
+    nodes += [(LEAF, 0.0, 0, 0, label) for label in order[: count + 1]]
     return Trees(np.zeros(1, int), *map(np.array, zip(*nodes, strict=True))), np.array(order)

@@ -1,8 +1,8 @@
 """For every interval of time, how many cases have a nearest neighbour of their own class on it.
 
 Squared differences are rounded to integers, on a grid about 2⁻⁵⁰ of the greatest distance at
-usual sizes. Running sums are then exact, so an interval's distance is the difference of two of them,
-the same on every device. The low bits of a *key* hold the candidate's index and whether it
+usual sizes. Running sums are then exact, so an interval's distance is the difference of two of
+them, the same on every device. The low bits of a *key* hold the candidate's index and whether it
 shares the query's class; one minimum over the keys thus finds the neighbour, lets the lowest
 index win a tie, and tells whether the neighbour is right.
 """

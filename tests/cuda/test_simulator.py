@@ -14,7 +14,18 @@ SHARES = ["a_thread_for_each_pair", "wavefront", "not a_thread_for_each_pair and
 def test_kernels_in_the_simulator(share):
     tests = Path(__file__).with_name("test_kernels.py")
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-qxn0", "-p", "no:cacheprovider", tests, "-k", share],
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-qx",
+            "-n0",
+            "-p",
+            "no:cacheprovider",
+            tests,
+            "-k",
+            share,
+        ],
         capture_output=True,
         text=True,
         env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"},
