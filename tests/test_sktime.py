@@ -22,7 +22,7 @@ def test_sktimes_checks():
 
 
 def test_in_a_pipeline_and_a_grid_search():
-    pipeline = ExponentTransformer(3) * SktimeClassifier(ENEPlusClassifier())
+    pipeline = ExponentTransformer(3, offset=0) * SktimeClassifier(ENEPlusClassifier())
     expected = ENEPlusClassifier().fit(X**3, y).predict_proba(queries**3)
     np.testing.assert_allclose(pipeline.fit(X, y).predict_proba(queries), expected, atol=1e-5)
     grid = {"estimator__rule": ["best", "cawpe"]}

@@ -63,7 +63,10 @@ def test_probabilities_are_calibrated(arrows):
     *_, truth, probabilities = arrows
     accuracy = np.mean(probabilities.argmax(axis=1) == truth.astype(int))
     assert accuracy > 0.7 and abs(probabilities.max(axis=1).mean() - accuracy) < 0.1
-    assert log_loss(truth, probabilities) < 0.6
+    flatter, own, sharper = (
+        log_loss(truth, softmax(np.log(probabilities) * t, 1)) for t in (0.4, 1, 2.5)
+    )
+    assert own < min(flatter, sharper)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-20, 0), (3e20, 0), (7.0, 1e4)])

@@ -185,7 +185,7 @@ def test_series_are_classified_as_their_strings_are(name):
     (X, y), queries = naive.two_classes(0, 20, 32), naive.walks(1, 15, 32)
 
     def spell(X):
-        letters = sax_letters(naive.z_normalised(X).reshape(len(X), 16, 2).mean(axis=2), 8)
+        letters = sax_letters(naive.z_normalised(X).reshape(len(X), 16, 2).mean(axis=2), 12)
         words = [["".join(word) for word in row.reshape(4, 4)] for row in letters]
         return [(" " * (name == "words")).join(row) for row in words]
 

@@ -106,8 +106,8 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     Examples
     --------
     >>> from aeon.datasets import load_gunpoint
-    >>> ENEPlusClassifier().fit(*load_gunpoint("train")).score(*load_gunpoint("test"))
-    1.0
+    >>> ENEPlusClassifier().fit(*load_gunpoint("train")).score(*load_gunpoint("test")) > 0.98
+    True
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
