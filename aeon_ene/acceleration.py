@@ -28,7 +28,8 @@ def _ours_or_aeons(function: str, method: str, *series: Any, **params: Any) -> A
 
 
 def distance(method: str, x: Any, y: Any, *arguments: Any, **params: Any) -> float:
-    if arguments:  # the order of the parameters is aeon's to know
+    # aeon knows the order of its parameters, and is quicker on one lock-step pair.
+    if arguments or (not MEASURES[method].elastic and np.shape(x) == np.shape(y)):
         return getattr(aeon.distances, f"{method}_distance")(x, y, *arguments, **params)
     return _ours_or_aeons("distance", method, x, y, **params)
 

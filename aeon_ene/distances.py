@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 _FLOAT64 = np.dtype(np.float64)
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1024, 4096
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1024, 4096  # each elastic entry holds its band
 _pair_functions: dict[Any, Callable[[Any, Any], float]] = {}
 
 
@@ -49,7 +49,7 @@ def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key:
     if dtype != _FLOAT64 or on_device(x) or on_device(y) or jobs.needs_gpu(job, device):
         return float(jobs.distance_matrix(job, device, n_jobs)[0, 0])
     function = pair_function(job, x.ndim, y.ndim)
-    if key is not None and job.x.longest <= _LONGEST_REMEMBERED:
+    if key is not None and (metric.band is None or job.x.longest <= _LONGEST_REMEMBERED):
         if len(_pair_functions) >= _MOST_REMEMBERED:
             _pair_functions.clear()
         _pair_functions[key] = function

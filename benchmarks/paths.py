@@ -33,7 +33,7 @@ SHAPES = {
     "100 channels: 30 × 50": (30, 50, 100),
     "Ragged: 100 × 50–250": (100, (50, 250), 1),
 }
-PATIENCE = 1.5  # seconds that aeon gets for a cell
+PATIENCE = 1.0  # seconds that aeon gets for a cell
 
 
 def problem(seed, count, length, channels):
@@ -71,7 +71,9 @@ def cell(ours, theirs=None, whole=True):
 
 def warm(call):
     elapsed, result = once(call)
-    return fastest(call, 0.2) if elapsed < 5 else (elapsed, result)
+    return (
+        fastest(call, 0.1) if elapsed < 0.5 else once(call) if elapsed < 10 else (elapsed, result)
+    )
 
 
 def functions(_):

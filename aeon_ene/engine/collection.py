@@ -61,9 +61,8 @@ class Collection:
         self, lengths: np.ndarray, channels: int, dtype: Any = np.float64, memory: Any = HOST
     ):
         self.lengths, self.channels, self.memory = lengths, channels, memory
-        self.shortest, self.longest = int(lengths.min()), int(lengths.max())
-        ends = np.cumsum(lengths + 1) * channels
-        self.starts = ends - lengths * channels
+        self.starts = np.empty_like(lengths)
+        self.shortest, self.longest = forms.lay_out(lengths, channels, self.starts)
         # Lanes read every series up to the length of the longest.
         size = int(self.starts[-1]) + (self.longest + OVERREAD) * channels
         self.values = memory.zeros(size, dtype)

@@ -16,6 +16,16 @@ def _series(store: Any, case: int) -> Stored:
 
 
 @kernel
+def lay_out(lengths: Any, channels: int, starts: Any) -> tuple[int, int]:
+    """On the host, where each series starts; returns the least and the greatest length."""
+    shortest, longest, end = lengths[0], lengths[0], 0
+    for case, length in enumerate(lengths):
+        starts[case], end = end + channels, end + (length + 1) * channels
+        shortest, longest = min(shortest, length), max(longest, length)
+    return shortest, longest
+
+
+@kernel
 def copy(first: int, last: int, source: Any, target: Any) -> None:
     for case in range(first, last):
         size = source.lengths[case] * source.channels

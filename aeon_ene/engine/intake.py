@@ -115,27 +115,26 @@ def is_multivariate(cases: Cases) -> bool:
 def measure_up(cases: Cases, name: str) -> tuple[np.ndarray, int]:
     """The length of each case, and the number of channels that all must share."""
     if isinstance(cases, list):
-        channels, lengths = np.array([shape_of(case) for case in cases]).T
+        shapes, count = [shape_of(case) for case in cases], len(cases)
     else:
+        shapes = [(cases.shape[1] if cases.ndim == 3 else 1, cases.shape[-1])]
         count = cases.shape[0] if cases.ndim > 1 else 1
-        channels = np.full(1, cases.shape[1] if cases.ndim == 3 else 1)
-        lengths = np.full(count, cases.shape[-1])
-    if len(lengths) == 0:
+    if count == 0:
         raise ValueError(f"{name} has no cases")
-    if lengths.min() == 0 or channels.min() == 0:
-        empty = lengths.argmin() if lengths.min() == 0 else channels.argmin()
-        raise ValueError(f"case {empty} of {name} is empty")
-    if channels.min() != channels.max():
-        odd = (channels != channels[0]).argmax()
-        raise ValueError(
-            f"case {odd} of {name} has {channels[odd]} channels, but case 0 has {channels[0]}"
-        )
-    if lengths.max() > LONGEST_SERIES:
-        raise ValueError(
-            f"case {lengths.argmax()} of {name} has {lengths.max():,} samples; "
-            f"the limit is {LONGEST_SERIES:,}"
-        )
-    return np.ascontiguousarray(lengths, np.int64), int(channels[0])
+    for case, (channels, length) in enumerate(shapes):
+        if channels == 0 or length == 0:
+            raise ValueError(f"case {case} of {name} is empty")
+        if channels != shapes[0][0]:
+            raise ValueError(
+                f"case {case} of {name} has {channels} channels, but case 0 has {shapes[0][0]}"
+            )
+        if length > LONGEST_SERIES:
+            raise ValueError(
+                f"case {case} of {name} has {length:,} samples; the limit is {LONGEST_SERIES:,}"
+            )
+    lengths = np.empty(count, np.int64)
+    lengths[:] = [length for _, length in shapes]
+    return lengths, shapes[0][0]
 
 
 def check_magnitudes(magnitudes: np.ndarray, name: str) -> None:

@@ -28,16 +28,17 @@ from aeon_ene.engine.tracing import unrolled
 
 _HEIGHT, _ONE, _TWO = unrolled(6), unrolled(1), unrolled(2)
 _PADDING = 20  # for the sample before the first, and a vector that starts at the last
-WIDE_BAND = 100  # cells in a row, from which anti-diagonals are long enough to fill the lanes
+WIDE_BAND = 100  # cells × channels in a row, from which an anti-diagonal repays its set-up
 _LARGEST = LARGEST_VALUE[np.dtype(np.float64)]
 
 
 @routine
 def usable(series: Any) -> bool:
-    usable = True
-    for value in series.flat:
-        usable &= abs(value) <= _LARGEST
-    return usable
+    source, fine = plain(series), True
+    for c in range(source.channels):
+        for t in range(source.length):
+            fine &= abs(sample(source, t, c)) <= _LARGEST
+    return fine
 
 
 @routine
@@ -175,7 +176,7 @@ def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[Any, Any], fl
     sizes = np.array([job.x.longest, job.y.longest, count, channels // count, metric.derivative])
     measure = kernel_form(metric.measure, count, np.float64)
     wide = None
-    if job.band_size[0] >= WIDE_BAND * max(sizes[:2]):
+    if job.band_size[0] * count >= WIDE_BAND * max(sizes[:2]):
         wide = (None if shapes.tables is None else table_by_parity(shapes.tables, *sizes[:2]),)
     leading = measure, channel_count(count), sizes, shapes.bands, shapes.tables, wide
     never = np.zeros(1, np.bool_)

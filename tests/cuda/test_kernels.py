@@ -230,7 +230,7 @@ ESTIMATORS = [
 def test_estimators_fit_on_the_gpu_and_predict_anywhere(estimator, threads, launches):
     X, queries = naive.walks(19, size(6, 60), 12), naive.walks(20, size(3, 40), 12)
     y, method = (
-        np.arange(len(X)) % 2,
+        np.arange(len(X)) % 3,
         "predict_proba" if hasattr(estimator, "predict_proba") else "predict",
     )
     expected = getattr(estimator.clone().fit(X, y), method)(queries)

@@ -1,5 +1,6 @@
 """Move series into lanes: from one run of memory each to [element][lane]."""
 
+from ctypes import addressof, c_char
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
     """Zeroed room for a `Packed` series, aligned so that no vector straddles a cache line."""
     size = (length + OVERREAD) * channels * VECTOR_BYTES
     spare = np.zeros(size + 64, np.uint8)
-    start = -spare.__array_interface__["data"][0] % 64
+    start = -addressof(c_char.from_buffer(spare)) % 64
     return spare[start : start + size].view(dtype)
 
 
@@ -30,7 +31,9 @@ def nothing_held(dtype: Any) -> np.ndarray:
 
 def padded(values: np.ndarray, size: int) -> np.ndarray:
     """The last value repeats to fill the last block, as the last series does in `pack`."""
-    return np.concatenate([values, np.full(size - len(values), values[-1])])
+    result = np.empty(size, values.dtype)
+    result[: len(values)], result[len(values) :] = values, values[-1]
+    return result
 
 
 def _transpose(rows: list[Symbol]) -> list[Symbol]:
