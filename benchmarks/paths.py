@@ -1,7 +1,7 @@
 """Every public function and estimator on inputs of every shape, beside aeon's nearest equivalent.
 
 A cell is our warm time and, in brackets, how many times as long aeon takes. Where aeon would take
-minutes it is timed on the first cases only, which counts against us; that cell has a ">".
+minutes its time is extended linearly from the first cases, which favours it; that cell has ">".
 """
 
 import os
@@ -29,11 +29,11 @@ SHAPES = {
     "Usual: 100 × 150": (100, 150, 1),
     "Ten times: 1,000 × 150": (1000, 150, 1),
     "Many short: 3,000 × 16": (3000, 16, 1),
-    "Few long: 4 × 5,000": (4, 5000, 1),
+    "Few long: 4 × 2,000": (4, 2000, 1),
     "100 channels: 30 × 50": (30, 50, 100),
     "Ragged: 100 × 50–250": (100, (50, 250), 1),
 }
-PATIENCE = 1.0  # seconds that aeon gets for a cell
+PATIENCE = 0.6  # seconds that aeon gets for a cell
 
 
 def problem(seed, count, length, channels):
@@ -46,34 +46,31 @@ def problem(seed, count, length, channels):
 
 
 def aeons_time(call, X, *others):
-    """Its time on all cases, or on as many as patience allows, and whether that was all."""
-    count = min(4, len(X))
-    call(
-        *(
-            part[:count]
-            for part in (
-                [x[:, :16].copy() for x in X] if isinstance(X, list) else X[:, :, :16].copy(),
-                *others,
-            )
-        )
-    )
+    """Its time on all cases, or a straight line through as many as patience allows; and which."""
+    short = [x[:, :16].copy() for x in X[:4]]
+    call(short if isinstance(X, list) else np.array(short), *(part[:4] for part in others))
+    count, earlier = min(4, len(X)), (0, 0.0)
     while True:
         attempt = partial(call, *(part[:count] for part in (X, *others)))
         elapsed = once(attempt)[0]
-        if count == len(X) or elapsed > PATIENCE:
-            return (fastest(attempt, 0.2)[0] if elapsed < 0.2 else elapsed), count == len(X)
-        count = min(count * 4 if elapsed > 0.02 else count * 8, len(X))
+        if count == len(X):
+            return (fastest(attempt, 0.1)[0] if elapsed < 0.2 else elapsed), True
+        if elapsed > PATIENCE and earlier[0]:
+            slope = max(elapsed - earlier[1], 0) / (count - earlier[0])
+            return elapsed + slope * (len(X) - count), False
+        count, earlier = min(count * 3, len(X)), (count, elapsed)
 
 
 def cell(ours, theirs=None, whole=True):
     return seconds(ours) + (f" ({'>' * (not whole)}{times(theirs / ours)})" if theirs else "")
 
 
-def warm(call):
+def warm(call, compiled=False):
+    """A long call is timed once, if a smaller one has compiled its kernels."""
     elapsed, result = once(call)
-    return (
-        fastest(call, 0.1) if elapsed < 0.5 else once(call) if elapsed < 10 else (elapsed, result)
-    )
+    if compiled and elapsed > 0.5:
+        return elapsed, result
+    return fastest(call, 0.1) if elapsed < 0.3 else once(call)
 
 
 def functions(_):
@@ -93,7 +90,9 @@ def functions(_):
             ours, value = warm(partial(distances.distance, X[0], Y[0], method))
             theirs, expected = warm(partial(aeon.distances.distance, X[0], Y[0], stock))
             lines["distance"].append(cell(ours, theirs))
-            ours, matrix = warm(partial(distances.pairwise_distance, X, Y, method=method))
+            ours, matrix = warm(
+                partial(distances.pairwise_distance, X, Y, method=method), len(X) >= 1000
+            )
             assert matrix[0, 0] == value and (method != stock or np.isclose(value, expected, 1e-9))
             count = int(np.clip(PATIENCE / (theirs * len(Y)), 1, len(X)))
             aeon.distances.pairwise_distance(X[:1], Y[:2], stock)
@@ -133,7 +132,7 @@ def estimators(_):
         cells, name = [], type(stock).__name__
         for title, shape in SHAPES.items():
             (X, y), (queries, truth) = problem(0, *shape), problem(1, *shape)
-            elapsed, found = warm(partial(fit_and_predict, ours, X, y, queries))
+            elapsed, found = warm(partial(fit_and_predict, ours, X, y, queries), len(X) >= 1000)
             if ours.get_tag("algorithm_type") and len(X) >= 100 and "KMeans" not in name:
                 assert np.mean(np.floor(found) == truth) > 0.9
             if (name, title) not in known:

@@ -19,6 +19,7 @@ from aeon_ene.measures.catalogue import Metric
 
 # A pair is followed to this multiple of the neighbour's distance, for a bound that lasts.
 _PATIENCE = 3.0
+_TILE_PAIRS = 1 << 21  # a tile holds a few float64 matrices of this size
 
 
 class _Step(NamedTuple):
@@ -67,7 +68,7 @@ def _grid_tile(steps: list[_Step], tile: Tile, halt: np.ndarray) -> list[Best]:
             bounds = (kept.pop(parent) if last_use[parent] == index else kept[parent]) * factor
             ranks = bounds.copy()
         race = Race(tile, PairKernel(job, np.float64, halt), nobody_yet(len(tile.seekers), 1))
-        race.patience = _PATIENCE
+        race.patience = _PATIENCE if index in last_use else 1.0
         for owners, others, distances, cutoffs in race.run(bounds.copy(), ranks):
             rows, columns = race.cells(owners, others)
             learnt = np.where(distances < np.inf, distances, cutoffs)
@@ -90,9 +91,11 @@ def leave_one_out(job: Job, metrics: list[Metric], device: Any, n_jobs: int | No
         return np.array([best.indices[:, 0] for best in searches])
     steps, answers = _plan(job, metrics)
     size, work, capacity = len(job.x), job.work * len(steps), workers.capacity(n_jobs)
-    pairs = min(jobs.CPU_TILE_PAIRS, max(size * size // capacity, 1))
+    pairs = min(_TILE_PAIRS, max(size * size // capacity, 1))
     # Rows against all columns find close neighbours at once; only a single tile gains by mirroring.
-    tiling = Tiling(job, pairs, min(size, pairs), size, mirrored=size * size <= pairs)
+    tiling = Tiling(
+        job, pairs, min(size, pairs, jobs.CPU_TILE_PAIRS), size, mirrored=size * size <= pairs
+    )
     best = [nobody_yet(size, 1) for _ in steps]
     for tile, found in workers.run(_grid_tile, steps, tiling, len(tiling), n_jobs, work):
         for total, part in zip(best, found, strict=True):
