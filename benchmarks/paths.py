@@ -70,7 +70,8 @@ def warm(call, compiled=False):
     elapsed, result = once(call)
     if compiled and elapsed > 0.5:
         return elapsed, result
-    return fastest(call, 0.1) if elapsed < 0.3 else once(call)
+    elapsed, result = once(call)
+    return fastest(call, 0.1) if elapsed < 0.1 else (elapsed, result)
 
 
 def functions(_):
