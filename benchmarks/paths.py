@@ -45,13 +45,14 @@ def problem(seed, count, length, channels):
     return (np.array(X) if isinstance(length, int) else X), y
 
 
-def aeons_time(call, X, *others):
+def aeons_time(call, X, y, queries):
     """Its time on all cases, or a straight line through as many as patience allows; and which."""
     short = [x[:, :16].copy() for x in X[:4]]
-    call(short if isinstance(X, list) else np.array(short), *(part[:4] for part in others))
+    short = short if isinstance(X, list) else np.array(short)
+    call(short, y[:4], short)
     count, earlier = min(4, len(X)), (0, 0.0)
     while True:
-        attempt = partial(call, *(part[:count] for part in (X, *others)))
+        attempt = partial(call, *(part[:count] for part in (X, y, queries)))
         elapsed = once(attempt)[0]
         if count == len(X):
             return (fastest(attempt, 0.1)[0] if elapsed < 0.2 else elapsed), True

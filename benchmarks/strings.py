@@ -46,7 +46,7 @@ def classification(folder):
         svc = SVC(C=10, kernel="precomputed", break_ties=True).fit(kernel(None), y)
         whole, expected = once(lambda: svc.predict(kernel([text[:limit] for text in queries])))
         np.testing.assert_array_equal(found, expected)
-        label = name + (f", `max_length={limit}`" if limit else "")
+        label = name + ", `max_length=None`" * (name == "edit" and limit is None)
         vectors = f"{len(model.support_)} of {len(X)}"
         row(
             label,

@@ -140,6 +140,15 @@ def test_scikit_learns_checks_that_need_no_numeric_data(check):
     assert getattr(estimator_checks, check)("StringKernelSVC", StringKernelSVC()) is None
 
 
+def test_only_the_edit_kernel_reads_a_prefix_by_default():
+    X = ["a" * 400, "b" * 400]
+    settings = {"kernel": "edit"}, {"kernel": "edit", "max_length": None}, {"kernel": "ngram"}
+    read = [
+        len(StringKernelSVC(**params).fit(X, [0, 1]).support_vectors_[0]) for params in settings
+    ]
+    assert read == [300, 400, 400]
+
+
 def test_in_a_grid_search_on_an_array_of_strings():
     X, y = corpus(3, 40, 2)
     search = GridSearchCV(StringKernelSVC(), {"max_length": [1, None]}, cv=2, error_score="raise")

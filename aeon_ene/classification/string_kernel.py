@@ -1,5 +1,6 @@
 """Time series as SAX strings, classified by a support vector machine with a string kernel."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,17 @@ def segment_means(X: Series, count: int) -> np.ndarray:
     return np.add.reduceat(X, np.cumsum(sizes) - sizes, axis=-1) / sizes
 
 
+@cache
+def _breakpoints(alphabet_size: int) -> np.ndarray:
+    return SAX(alphabet_size=alphabet_size).breakpoints
+
+
 def sax_letters(means: np.ndarray, alphabet_size: int) -> np.ndarray:
     """The letters that aeon's SAX gives.
 
     Its own transform runs on numba's thread pool, after which a process cannot safely fork.
     """
-    return _LETTERS[np.digitize(means, SAX(alphabet_size=alphabet_size).breakpoints)]
+    return _LETTERS[np.digitize(means, _breakpoints(alphabet_size))]
 
 
 class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier):

@@ -14,12 +14,13 @@ import numpy as np
 from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.cpu.packing import lane_buffer
 from aeon_ene.engine.devices import Device, find_gpu
 from aeon_ene.engine.host import VECTOR_BYTES
 from aeon_ene.engine.statistics import add_square
 from aeon_ene.engine.symbols import Symbol, fold
 from aeon_ene.engine.tracing import traced
-from aeon_ene.measures.algebra import minimum, where
+from aeon_ene.measures.algebra import minimum
 
 STARTS = 4  # that share each load of the ends
 _LANES = VECTOR_BYTES // 8
@@ -39,6 +40,7 @@ class Sums(NamedTuple):
     blocks: int
     first_query: int
     table: Any
+    low_bits: Any  # of the key of each query and case
 
 
 @kernel
@@ -48,6 +50,9 @@ def accumulate(first: int, last: int, sums: Sums) -> None:
     for pair in range(first, last):
         q, c = pair // cases, pair % cases
         x, y, total = series.starts[sums.first_query + q], series.starts[c], 0
+        query = sums.first_query + q
+        own = _EXCLUDED if c == query else 2 * c + (sums.labels[c] == sums.labels[query])
+        sums.low_bits[pair] = _LEAST_KEY + own
         for block in range(sums.blocks):
             place = ((q * sums.blocks + block) * cases + c) * sums.lanes
             for lane in range(sums.lanes):
@@ -61,18 +66,16 @@ def accumulate(first: int, last: int, sums: Sums) -> None:
 @traced
 def right_neighbours(sums: Sums, q: Symbol, start: Symbol, stop: Symbol, lanes: Any) -> Any:
     """1 or 0 for the intervals [start + r, stop + lane), for each r below `STARTS`."""
-    cases, width, query = sums.labels.size, len(lanes) or None, sums.first_query + q
+    cases, width = sums.labels.size, len(lanes) or None
 
     def column(t: Symbol) -> Symbol:
         block = t / sums.lanes
         return (q * sums.blocks + block) * cases * sums.lanes + (t - block * sums.lanes)
 
-    starts, stops, label = column(start), column(stop), sums.labels[query]
+    starts, stops = column(start), column(stop)
 
     def candidate(c: Symbol, least: Any) -> list[Symbol]:
-        low_bits = 2 * c + sums.labels[c].equals(label) + _LEAST_KEY
-        ends = sums.table.load(stops + c * sums.lanes, width)
-        ends += where(c.equals(query), _EXCLUDED + _LEAST_KEY, low_bits)
+        ends = sums.table.load(stops + c * sums.lanes, width) + sums.low_bits[q * cases + c]
         keys = [ends - sums.table[starts + c * sums.lanes + r] for r in range(STARTS)]
         return [minimum(key.reinterpret(), best) for key, best in zip(keys, least, strict=True)]
 
@@ -100,16 +103,18 @@ def _count(shared: tuple[Collection, Any, Device], queries: range, halt: Any) ->
     cube = series.cube()
     farthest = 4.001 * float(np.square(cube - cube.mean(axis=0)).sum(axis=(1, 2)).max())
     scale = 2.0 ** np.floor(np.log2(_EXCLUDED / unit / max(farthest, 1e-250)))
-    sums = Sums(series.store, labels, scale, unit, _LANES, blocks, 0, None)
+    sums = Sums(series.store, labels, scale, unit, _LANES, blocks, 0, None, None)
     if gpu := find_gpu(device):
         from aeon_ene.engine.cuda.intervals import count_on_gpu
 
         return count_on_gpu(gpu, sums, queries, halt)
     counts = np.zeros((blocks * _LANES,) * 2, np.int32)
-    table = np.empty(blocks * cases * _LANES, np.int64)
+    # Aligned, so that no load of the ends straddles a cache line.
+    table = lane_buffer(blocks * cases, 1, np.int64)
+    sums = sums._replace(table=table, low_bits=np.empty(cases, np.int64))
     for query in queries:
         if not halt[0]:
-            sums = sums._replace(first_query=query, table=table)
+            sums = sums._replace(first_query=query)
             accumulate(0, cases, sums)
             _count_query(sums, (False,) * _LANES, counts, halt)
     return counts

@@ -13,6 +13,7 @@ from aeon_ene.strings.kernels import Kernel, as_strings, make_kernel, require_gr
 from aeon_ene.strings.machine import Machine
 
 QUERIES_AT_ONCE = 2048
+_EDIT_LETTERS = 300
 
 
 def check_penalty(C: Any) -> None:
@@ -48,8 +49,9 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
         λ. By default 0.5 for "subsequence", and one over the mean training distance for "edit".
     C : float, default=10.0
     class_weight : dict or "balanced", optional
-    max_length : int, optional
-        Read only this many letters of each string.
+    max_length : int, None or "auto", default="auto"
+        Read only this many letters of each string. "auto" reads whole strings, but only 300
+        letters for "edit": between longer texts that distance mostly measures their lengths.
     n_jobs : int, default=1
         Threads for "subsequence" and "edit"; -1 uses every core.
 
@@ -75,7 +77,7 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
         decay: float | None = None,
         C: float = 10.0,
         class_weight: Any = None,
-        max_length: int | None = None,
+        max_length: int | str | None = "auto",
         n_jobs: int | None = 1,
     ):
         self.kernel = kernel
@@ -92,10 +94,15 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         return tags
 
+    def _letters_read(self) -> int | None:
+        if self.max_length == "auto":
+            return _EDIT_LETTERS if self.kernel == "edit" else None
+        return None if self.max_length is None else integer("max_length", self.max_length)
+
     def fit(self, X: Any, y: Any) -> "StringKernelSVC":
         """Train on a sequence of strings."""
         check_penalty(self.C)
-        limit = None if self.max_length is None else integer("max_length", self.max_length)
+        limit = self._letters_read()
         strings, y = [string[:limit] for string in as_strings(X, "X")], column_or_1d(y, warn=True)
         check_classification_targets(y)
         if len(strings) != len(y):

@@ -20,7 +20,7 @@ def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
     """Zeroed room for a `Packed` series, aligned so that no vector straddles a cache line."""
     size = (length + OVERREAD) * channels * VECTOR_BYTES
     spare = np.zeros(size + 64, np.uint8)
-    start = -addressof(c_char.from_buffer(spare)) % 64
+    start = -addressof(c_char.from_buffer(spare.data)) % 64
     return spare[start : start + size].view(dtype)
 
 

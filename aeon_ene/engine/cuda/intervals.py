@@ -36,7 +36,8 @@ def count_on_gpu(gpu: Gpu, sums: Sums, queries: range, halt: Any) -> np.ndarray:
     cases, side = len(sums.labels), sums.blocks * sums.lanes
     fitting = min(gpu.budget() // (8 * cases * side), _KEYS_IN_A_LAUNCH // (cases * side * side))
     batch = max(min(fitting, len(queries)), 1)
-    sums = gpu.upload(sums._replace(table=gpu.empty(batch * cases * side, np.int64)))
+    table, low_bits = (gpu.empty(batch * cases * size, np.int64) for size in (side, 1))
+    sums = gpu.upload(sums._replace(table=table, low_bits=low_bits))
     counts = gpu.zeros(side * side, np.int32)
     for first in queries[::batch]:
         if halt[0]:
