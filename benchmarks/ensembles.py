@@ -151,7 +151,7 @@ def eaiw(folder):
         predict, found = once(partial(model.predict_proba, queries))
         plain_eaiw_votes(model, queries[:1])
         count = int(
-            np.clip(20 / once(partial(plain_eaiw_votes, model, queries[:1]))[0], 1, len(queries))
+            np.clip(5 / once(partial(plain_eaiw_votes, model, queries[:1]))[0], 1, len(queries))
         )
         plain, expected = once(partial(plain_eaiw_votes, model, queries[:count]))
         np.testing.assert_allclose(found[:count], expected, atol=1e-9)

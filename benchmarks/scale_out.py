@@ -14,6 +14,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import davies_bouldin_score, pairwise_distances_argmin_min
 
 from aeon_ene import ENEClassifier, SampledKMeans
+from aeon_ene.clustering.medoids import k_medoids
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 
 from harness import header, load, main, once, row, seconds, times, walks
@@ -147,22 +148,21 @@ def k_means_on_dask(_):
 
 
 def medoids(folder):
+    """aeon's default, PAM with ten starts, would take hours, so this is its quickest setting."""
     X, k = load("TwoPatterns", folder)[2][:2000], 8
-    models = SampledKMeans(k, "dtw"), TimeSeriesKMedoids(k, distance="dtw", random_state=0)
+    stock = TimeSeriesKMedoids(k, distance="dtw", method="alternate", n_init=1, random_state=0)
+    models = SampledKMeans(k, "dtw"), stock
     for model in models:
         model.fit(X[:100])
-    elapsed = [once(partial(model.fit, X))[0] for model in models]
-    totals = [
-        nearest_neighbors(X, model.cluster_centers_, method="dtw")[0].sum() for model in models
-    ]
+    ours, theirs = (once(partial(model.fit, X))[0] for model in models)
+    totals = [nearest_neighbors(X, m.cluster_centers_, method="dtw")[0].sum() for m in models]
     np.testing.assert_allclose(models[0].inertia_, totals[0], rtol=1e-9)
-    header("DTW, k = 8", "aeon-ene", "`TimeSeriesKMedoids`", "Ratio", "Total distance over its")
-    row(
-        "2,000 series of TwoPatterns",
-        *map(seconds, elapsed),
-        times(elapsed[1] / elapsed[0]),
-        f"{totals[0] / totals[1]:.3f}",
-    )
+    matrix = pairwise_distance(X, method="dtw")
+    totals.append(matrix[:, k_medoids(matrix, np.ones(len(X)), k, 100)].min(axis=1).sum())
+    titles = "Total distance over its", "Over that of swaps on all cases"
+    header("DTW, k = 8", "aeon-ene", "`TimeSeriesKMedoids`", "Ratio", *titles)
+    qualities = (f"{totals[0] / total:.3f}" for total in totals[1:])
+    row("2,000 of TwoPatterns", seconds(ours), seconds(theirs), times(theirs / ours), *qualities)
 
 
 def shrinking(folder):
