@@ -24,8 +24,9 @@ from aeon_ene.engine.intake import BadCaseError, numeric
 from aeon_ene.measures.catalogue import MEASURES, Metric, integer, number, one_of, resolve
 from aeon_ene.out_of_core import is_dask_array
 
-_LEAST_FOR_EACH_CENTRE = 20  # cases in a sample, so that a small partition is still seen well
-_MOST_FOR_MEDOIDS = 2000  # cases in one distance matrix
+# Cases in a sample, so that a small partition is still seen well: for medoids, and for means.
+_LEAST_FOR_EACH_CENTRE = 40, 20
+_MOST_FOR_MEDOIDS = 1000  # cases on one side of a distance matrix
 _VALUES_AT_ONCE = 1 << 19  # in the second pass, so that a block stays in the cache
 
 
@@ -74,7 +75,9 @@ def _numbering(cases: Any) -> Iterator[None]:
 def _summarise(setup: _Setup, partition: Any, first: int) -> _Summary:
     """Job one: 2k centres from a sample of a partition."""
     random, count = np.random.default_rng([setup.seed, first]), 2 * setup.n_clusters
-    size = max(ceil(setup.sample_fraction * len(partition)), _LEAST_FOR_EACH_CENTRE * count)
+    size = max(
+        ceil(setup.sample_fraction * len(partition)), _LEAST_FOR_EACH_CENTRE[setup.means] * count
+    )
     size = min(size if setup.means else min(size, max(_MOST_FOR_MEDOIDS, count)), len(partition))
     rows = np.sort(random.choice(len(partition), size, replace=False))
     with _numbering(first + rows):
@@ -127,7 +130,7 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         Cases in a partition. A Dask array is partitioned by its own chunks.
     sample_fraction : float, default=0.02
         The share of each partition that the first pass clusters, but at least 40 × n_clusters
-        cases, and for medoids at most 2,000.
+        cases; for medoids, twice that and at most 1,000.
     max_iter : int, default=10
         The cap on iterations within a partition.
     n_jobs : int, default=1
@@ -227,18 +230,20 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
     def _pool(self, setup: _Setup, summaries: list[_Summary]) -> Series:
         """k centres among those of all the partitions."""
         centres, cases, weights = (list(chain(*parts)) for parts in zip(*summaries, strict=True))
-        pooled, k = checked(centres, copy=False), self.n_clusters
+        k = self.n_clusters
         if setup.means:
+            pooled = np.array(centres)
             found = _k_means(pooled, np.array(weights), k, n_init=10, random_state=setup.seed)
             return found.cluster_centers_.reshape(k, *pooled.shape[1:])
-        random = np.random.default_rng(setup.seed)
-        judges, candidates = (
-            random.permutation(len(side))[: max(_MOST_FOR_MEDOIDS, k)] for side in (cases, centres)
+        # The pooled medoids are too few to choose well from, so sampled cases are candidates too.
+        random, most = np.random.default_rng(setup.seed), max(_MOST_FOR_MEDOIDS, k)
+        judges, kept = (random.permutation(len(side))[:most] for side in (cases, centres))
+        candidates = Cases(checked([*select(centres, kept), *select(cases, judges)], copy=False))
+        judging = candidates.subset(len(kept) + np.arange(len(judges)))
+        matrix = jobs.distance_matrix(
+            candidates.job(setup.metric, judging), self.device, self.n_jobs
         )
-        pooled = select(pooled, candidates)
-        job = Cases(pooled).job(setup.metric, Cases(checked(select(cases, judges), copy=False)))
-        matrix = jobs.distance_matrix(job, self.device, self.n_jobs)
-        return select(pooled, k_medoids(matrix, np.array(weights)[judges], k, 100))
+        return select(candidates.X, k_medoids(matrix, np.array(weights)[judges], k, 100))
 
     def _second_pass(self, X: Any) -> tuple[np.ndarray, float]:
         size = self.partition_size
