@@ -243,7 +243,7 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         matrix = jobs.distance_matrix(
             candidates.job(setup.metric, judging), self.device, self.n_jobs
         )
-        return select(candidates.X, k_medoids(matrix, np.array(weights)[judges], k, 100))
+        return select(candidates.X, k_medoids(matrix, np.array(weights)[judges], k, 100, 8))
 
     def _second_pass(self, X: Any) -> tuple[np.ndarray, float]:
         size = self.partition_size
