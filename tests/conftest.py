@@ -3,11 +3,8 @@ import subprocess
 import sys
 import textwrap
 
-import aeon.testing.testing_config
 import pytest
 from hypothesis import HealthCheck, settings
-
-aeon.testing.testing_config.MULTITHREAD_TESTING = True
 
 settings.register_profile(
     "seeded",
@@ -18,6 +15,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # aeon's bands depend on how they were first compiled, so the oracle gets a cache of its own.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "numba"))
+    import aeon.testing.testing_config
+
+    aeon.testing.testing_config.MULTITHREAD_TESTING = True
 
 
 def pytest_collection_modifyitems(items):

@@ -3,9 +3,16 @@
 import aeon.distances
 import numpy as np
 from aeon.distances import create_bounding_matrix
+from numba import njit
 
 ELASTIC = ["dtw", "ddtw", "wdtw", "wddtw", "adtw", "msm", "twe", "erp", "lcss"]
 LOCKSTEP = ["euclidean", "squared", "cid", "crd"]
+
+
+@njit(fastmath=True)
+def band(n, m, window, slope):
+    """aeon's band. A first call without fastmath would change it for aeon's distances too."""
+    return create_bounding_matrix(n, m, window, slope)
 
 
 def cid(x, y):
@@ -42,7 +49,7 @@ def warping(x, y, method, cost_exponent, window=None, g=0.05, warp_penalty=1.0):
     penalty = warp_penalty if method == "adtw" else 0
     matrix = np.full((n + 1, m + 1), np.inf)
     matrix[0, 0] = 0
-    for i, j in np.argwhere(create_bounding_matrix(n, m, window)):
+    for i, j in np.argwhere(band(n, m, window, None)):
         cost = (np.abs(x[:, i] - y[:, j]) ** cost_exponent).sum()
         if method.startswith("w"):
             cost /= 1 + np.exp(-g * (abs(i - j) - max(n, m) / 2))

@@ -1,8 +1,9 @@
 """Every measure against aeon's scalar function or its definition, through every CPU path."""
 
+from itertools import product
+
 import numpy as np
 import pytest
-from aeon.distances import create_bounding_matrix
 from aeon.testing.data_generation import make_example_1d_numpy, make_example_2d_numpy_series
 from aeon.testing.expected_results.expected_distance_results import _expected_distance_results
 from hypothesis import given
@@ -125,11 +126,13 @@ def test_the_values_that_aeon_expects_of_itself(method):
     assert distance(x, y, method) == pytest.approx(expected[1])
 
 
-@given(n=st.integers(1, 130), m=st.integers(1, 130), window=st.floats(0, 1))
-def test_the_band_is_aeons(n, m, window):
-    starts, stops = band_of(Band(window), n, m)[: 2 * n].reshape(n, 2).T
-    inside = (np.arange(m) >= starts[:, None]) & (np.arange(m) < stops[:, None])
-    np.testing.assert_array_equal(inside, create_bounding_matrix(n, m, window))
+@pytest.mark.parametrize("band", [Band(0.0), Band(0.29), Band(None, 0.35), Band(None, 1.0)])
+def test_the_band_is_aeons(band):
+    """Rounding decides a cell for only a few pairs of lengths in a hundred, so all are tried."""
+    for n, m in product(range(3, 80), repeat=2):
+        starts, stops = band_of(band, n, m)[: 2 * n].reshape(n, 2).T
+        inside = (np.arange(m) >= starts[:, None]) & (np.arange(m) < stops[:, None])
+        assert (inside == naive.band(n, m, band.window, band.itakura_max_slope)).all(), (n, m)
 
 
 @pytest.mark.parametrize(
@@ -224,3 +227,18 @@ def test_calls_from_a_users_njit_function():
     x, y, other = *naive.walks(13, 2, 30, 2), naive.walks(14, 1, 37, 2)[0]
     assert compiled(x, y, other) == all_of_them(x, y, other)
     assert np.isnan(compiled(x, other, x[:1].copy())).all()
+
+
+def test_a_callers_fastmath_does_not_reach_the_engine(python):
+    printed = python(
+        """
+        import numpy as np
+        from numba import njit
+        from aeon_ene.distances import cid_distance
+        from aeon_ene.engine.single import usable
+
+        caller = njit(lambda x: cid_distance(x, x), fastmath=True)
+        print(caller(np.array([0, np.nan])), " fast " in str(usable.inspect_llvm()))
+        """
+    )
+    assert printed == "nan False"

@@ -46,7 +46,8 @@ class _Cache(FunctionCache):
         self._cache_file = _FilePerSignature(self._cache_path, self._impl.filename_base, stamp)
 
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Left unset, fastmath is inherited from whichever function happens to call first.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 
 
 def _cached(dispatcher: Any) -> Any:
@@ -56,7 +57,7 @@ def _cached(dispatcher: Any) -> Any:
 
 def compiled(function: Callable[..., Any]) -> Any:
     """A cached function that releases the GIL and may allocate arrays."""
-    return _cached(numba.njit(**_OPTIONS)(function))
+    return _cached(numba.njit(**_OPTIONS, _nrt=True)(function))
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -70,3 +71,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 def routine(function: Callable[..., Any]) -> Any:
     """A `kernel` that only compiled code calls. Without a Python entry it compiles much faster."""
     return numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function)
+
+
+def with_fastmath(dispatcher: Any) -> Any:
+    """A private copy of another library's function, rounding as it does under a fastmath caller."""
+    return _cached(numba.njit(fastmath=True)(dispatcher.py_func))

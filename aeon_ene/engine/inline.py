@@ -16,7 +16,7 @@ from numba.core.typing.templates import infer_global, make_intrinsic_template
 
 from aeon_ene.engine.access import Sloped, Stored, read
 from aeon_ene.engine.compiling import routine
-from aeon_ene.engine.shapes import sakoe_chiba
+from aeon_ene.engine.shapes import parallelogram, sakoe_chiba
 from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
 from aeon_ene.engine.sweep import Pair, sweep
 from aeon_ene.engine.tracing import unrolled, with_typing_context
@@ -116,26 +116,28 @@ def _cid(x: Any, y: Any) -> float:
     return complexity_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
 
 
-@njit
+@njit(fastmath=False)
 def _allocating_crd(x: Any, y: Any, n_bins: int, alpha: float, _: Any) -> float:
     return _crd(x, y, n_bins, alpha, np.empty(4 * MOST_BINS, np.int64))
 
 
-@njit
+@njit(fastmath=False)
 def _allocating_ddtw(x: Any, y: Any, window: Any, _: None, __: Any) -> float:
     return _ddtw(x, y, window, None, np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8))
 
 
 @cache
 def _itakura_ddtw() -> Any:
-    from aeon.distances.elastic._bounding_matrix import create_band_bounds
+    bounds = parallelogram()
 
-    @njit
+    @njit(fastmath=False)
     def itakura_ddtw(x: Any, y: Any, window: Any, slope: float, _: Any) -> float:
         scratch = np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8)
-        if not _has_room(x, y, scratch):
+        n, m = x.shape[-1] - 2, y.shape[-1] - 2
+        fits = min(n, m) >= 3 and slope <= 1 <= slope * min(n, m)
+        if not (fits and _has_room(x, y, scratch)):
             return math.nan
-        starts, stops = create_band_bounds(x.shape[-1] - 2, y.shape[-1] - 2, None, slope)
+        starts, stops = bounds(n, m, slope)
         for i in range(len(starts)):
             scratch[2 * i], scratch[2 * i + 1] = starts[i], stops[i]
         return _ddtw_in_band(x, y, scratch)

@@ -1,14 +1,17 @@
-"""What depends only on the lengths of a pair: its band, and the measure's table."""
+"""What depends only on the lengths of a pair: its band, and the measure's table.
 
-import math
-from functools import lru_cache
+aeon's band functions inherit fastmath from its distances, unless they are called directly first,
+and a few cells depend on that. The bands here are always those of the distances.
+"""
+
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from aeon_ene.engine.access import MOST_UNROLLED_CHANNELS
 from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.compiling import kernel, routine, with_fastmath
 from aeon_ene.measures.catalogue import Band, Metric
 
 BAND_BUDGET = 1 << 21  # rows of bands that one batch of ragged pairs may hold
@@ -29,8 +32,9 @@ def sakoe_chiba(n: int, m: int, window: float, bounds: Any) -> None:
     radius = int(window * min(n, m))
     down, across = (radius, 0) if n <= m else (0, radius)
     steps, opened = max(n, m) + 1, 0
+    rise, run = n * (1 / steps), m * (1 / steps)  # aeon's rounding, to the bit
     for step in range(steps):
-        i, j = int(step / steps * n), int(step / steps * m)  # aeon's rounding, to the bit
+        i, j = int(step * rise), int(step * run)
         while opened < min(n, i + down + 1):
             bounds[2 * opened], bounds[2 * opened + 1] = max(0, j - across), m
             opened += 1
@@ -47,21 +51,27 @@ def _sakoe_chiba_each(ns: Any, ms: Any, window: float, starts: Any, bounds: Any)
 def check_itakura(band: Band, shortest: int) -> None:
     """Refuse the cases for which aeon's parallelogram divides by zero."""
     slope = band.itakura_max_slope
-    if slope is not None and (shortest < 3 or math.floor(slope * (shortest / 100) * 100) < 1):
+    if slope is not None and (shortest < 3 or slope * shortest < 1):
         raise ValueError(
             f"itakura_max_slope={slope} leaves no parallelogram for a series of {shortest} "
             "samples; it needs at least 3 samples, and slope × length of at least 1"
         )
 
 
-def _itakura(band: Band, n: int, m: int) -> np.ndarray:
-    from aeon.distances.elastic._bounding_matrix import create_band_bounds
+@cache
+def parallelogram() -> Any:
+    """The compiled function from (n, m, slope) to the first and the stop column of each row."""
+    from aeon.distances.elastic._bounding_matrix import _itakura_bounds
 
+    return with_fastmath(_itakura_bounds)
+
+
+def _itakura(band: Band, n: int, m: int) -> np.ndarray:
     if band.longer_first and n < m:
-        starts, stops = create_band_bounds(m, n, None, band.itakura_max_slope)
+        starts, stops = parallelogram()(m, n, band.itakura_max_slope)
         sides = [np.searchsorted(side, np.arange(n), "right") for side in (stops, starts)]
     else:
-        sides = create_band_bounds(n, m, None, band.itakura_max_slope)
+        sides = parallelogram()(n, m, band.itakura_max_slope)
     return np.column_stack(sides).ravel()
 
 
