@@ -225,12 +225,14 @@ class Symbol:
         low, high = self.shuffle(self, range(half)), self.shuffle(self, range(half, 2 * half))
         return combine(low, high).across_lanes(combine)
 
+    def bits(self) -> "Symbol":
+        """An integer with a bit set for each lane in which this condition holds."""
+        packed = self.builder.bitcast(self.value, ir.IntType(self.lanes))
+        return Symbol(self.builder, self.builder.zext(packed, INDEX))
+
     def any(self) -> "Symbol":
         """Whether this condition holds in some lane."""
-        if not self.lanes:
-            return self
-        bits = self.builder.bitcast(self.value, ir.IntType(self.lanes))
-        return Symbol(self.builder, self.builder.icmp_unsigned("!=", bits, bits.type(0)))
+        return self.bits() > 0 if self.lanes else self
 
 
 class Memory:
