@@ -42,11 +42,19 @@ def test_both_stages(length, channels, n_jobs, monkeypatch):
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1e20])
-def test_without_normalising_a_level_tells_the_classes_apart(scale):
+def test_a_level_that_tells_the_classes_apart_is_kept(scale):
     y = np.arange(20) % 2
     X = (naive.z_normalised(naive.walks(0, 20, 12)) + 1e6 + 9 * y[:, None, None]) * scale
-    assert (EAIWClassifier(normalise=False, power=4).fit(X, y).weights_ == 1).all()
-    assert EAIWClassifier().fit(X, y).weights_.min() < 1
+    for normalise in "auto", False:
+        model = EAIWClassifier(normalise=normalise, power=4).fit(X, y)
+        assert not model.normalised_ and (model.weights_ == 1).all() and model.score(X, y) == 1
+    assert EAIWClassifier(normalise=True).fit(X, y).weights_.min() < 1
+
+
+def test_a_level_that_is_noise_is_removed():
+    X, y = naive.two_classes(0, 20, 30)
+    model = EAIWClassifier().fit(X + 50 * naive.walks(1, 20, 1), y)
+    assert model.normalised_ and model.weights_.max() == 1
 
 
 def test_the_best_intervals_cover_the_part_that_differs():

@@ -6,7 +6,7 @@ import numpy as np
 from aeon.classification import BaseClassifier
 
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
-from aeon_ene.cases import Series, median_length, resampled, z_normalised
+from aeon_ene.cases import Cases, Series, median_length, resampled, z_normalised
 from aeon_ene.classification.rules import shares
 from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.intake import collect
@@ -27,17 +27,17 @@ def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray
 class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """A weighted vote of 1-NN DTW on intervals, one for each start point.
 
-    The weight of an interval is the leave-one-out accuracy of 1-NN ED
-    on it, and each start point keeps its best interval, the shortest among equals. Series of
-    unequal length are resampled to the median training length.
+    The weight of an interval is the leave-one-out accuracy of 1-NN ED on it, and each start point
+    keeps its best interval, the shortest among equals. Series of unequal length are resampled to
+    the median training length.
 
     Parameters
     ----------
     power : float, default=1.0
         Members vote by their weight to this power; the paper's is 1.
-    normalise : bool, default=True
-        Z-normalise each series, as the paper does. Turn it off where level or scale tells the
-        classes apart.
+    normalise : bool or "auto", default="auto"
+        Z-normalise each series, as the paper does. "auto" does so unless leave-one-out shows
+        clearly that level or scale tells the classes apart.
     n_jobs : int, default=1
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
@@ -50,6 +50,8 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         The first and the last sample of each member's interval.
     weights_ : ndarray of shape (n_timepoints - 1,)
         The accuracy of each interval.
+    normalised_ : bool
+        Whether series are z-normalised.
 
     Examples
     --------
@@ -64,7 +66,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def __init__(
         self,
         power: float = 1.0,
-        normalise: bool = True,
+        normalise: bool | str = "auto",
         n_jobs: int = 1,
         device: str = "cpu",
         verbose: int = 0,
@@ -78,27 +80,37 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def _check_parameters(self, X: Series) -> None:
         number("power", self.power, 0, 100)
-        one_of("normalise", self.normalise, (True, False))
+        one_of("normalise", self.normalise, ("auto", True, False))
         if median_length(X) < 2:
             raise ValueError("an interval needs 2 samples, but the series of X have 1")
 
-    def _prepared(self, X: Series, length: int) -> np.ndarray:
-        X = resampled(X, length)
-        return z_normalised(X) if self.normalise else X
+    def _normalising_hurts(self, X: np.ndarray, y: np.ndarray) -> bool:
+        """A sign test, at two standard errors, of 1-NN ED with and without it."""
+        searches = (Cases(view).job(resolve("squared", {})) for view in (X, z_normalised(X)))
+        raw, normal = (
+            y[jobs.nearest(job, 1, self.device, self.n_jobs).indices[:, 0]] == y for job in searches
+        )
+        return bool(raw.sum() - normal.sum() > 2 * np.sqrt((raw != normal).sum()))
+
+    def _prepared(self, X: np.ndarray) -> np.ndarray:
+        return z_normalised(X) if self.normalised_ else X
 
     def _fit(self, X: Series, y: np.ndarray) -> "EAIWClassifier":
-        self.X_ = self._prepared(X, median_length(X))
-        self.y_ = np.searchsorted(self.classes_, y)
+        X, self.y_ = resampled(X, median_length(X)), np.searchsorted(self.classes_, y)
+        self.normalised_ = bool(self.normalise)
+        if self.normalise == "auto":
+            self.normalised_ = not self._normalising_hurts(X, self.y_)
+        self.X_ = self._prepared(X)
         with tracked(self, "fit"):
             hits = interval_hits(collect(self.X_, "X"), self.y_, self.device, self.n_jobs)
         starts = np.arange(len(hits) - 1)
-        ends = np.array([a + 1 + hits[a, a + 1 :].argmax() for a in starts])
+        ends = np.triu(hits + 1, 1)[:-1].argmax(axis=1)
         self.intervals_ = np.column_stack([starts, ends])
         self.weights_ = hits[starts, ends] / len(y)
         return self
 
     def _predict_proba(self, X: Series) -> np.ndarray:
-        queries = self._prepared(X, self.X_.shape[2])
+        queries = self._prepared(resampled(X, self.X_.shape[2]))
         # Whole numbers of cases add up exactly, in any order, so tied classes stay tied.
         amounts = np.rint(self.weights_ * len(self.y_))
         amounts = (amounts / 2.0 ** np.frexp(amounts.max())[1]) ** self.power
