@@ -148,7 +148,7 @@ def _checked_elastic(
     for part in range(parts):
         _lay_out(x, derivative, part, count, n, xs)
         _lay_out(y, derivative, part, count, m, ys)
-        total += finish(measure, _last_cell(measure, pair, wide, cells, halt), n, m, math.inf)
+        total += finish(measure, pair, _last_cell(measure, pair, wide, cells, halt), math.inf)
     return total
 
 

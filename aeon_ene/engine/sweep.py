@@ -136,10 +136,22 @@ def _alive(cells: tuple[Symbol, ...], cutoff: Symbol) -> Symbol:
     return (reduce(minimum, cells) <= cutoff).any()
 
 
+def _last_point(series: Any, length: Symbol) -> Any:
+    if not length.lanes:
+        return point(series, length - 1)
+
+    def later(t: Symbol, held: Any) -> list[Symbol]:
+        return [where(t < length, new, old) for new, old in zip(point(series, t), held)]
+
+    return fold(1, length.across_lanes(maximum), point(series, 0), later)
+
+
 @traced
-def finish(measure: Any, corner: Symbol, n: Symbol, m: Symbol, cutoff: Symbol) -> Symbol:
+def finish(measure: Any, pair: Pair, corner: Symbol, cutoff: Symbol) -> Symbol:
     """The distance from the last cell, or infinity if that cell is dead."""
-    return where(corner <= cutoff, measure.finish(corner, minimum(n, m)), inf)
+    if measure.closing:
+        corner += measure.closing(_last_point(pair.x, pair.n), _last_point(pair.y, pair.m))
+    return where(corner <= cutoff, measure.finish(corner, minimum(pair.n, pair.m)), inf)
 
 
 @routine

@@ -7,7 +7,6 @@ import numpy as np
 from aeon_ene.measures.algebra import (
     Number,
     Point,
-    clip,
     maximum,
     minimum,
     norm,
@@ -22,21 +21,22 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 class MSM(Recurrence, NamedTuple("MSM", [("c", float)])):
     """Move-split-merge on each channel.
 
-    A skipped sample pays `c`, plus its distance from the interval between its predecessor
-    and the other series' sample.
+    A skipped sample pays `c`, plus its distance from the interval between its predecessor a and
+    the other series' sample y. That distance is (|x − a| + |x − y| − |a − y|) / 2, whose last two
+    terms telescope along a path. So a cell holds the usual value less |x − y| / 2.
     """
 
     per_channel = True
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
-        move = at.x[0] - at.y[0]
+        return minimum(
+            diagonal + self.closing(at.x_before, at.y_before) + self.closing(at.x, at.y),
+            left + (norm(at.y, at.y_before) * 0.5 + self.c),
+            up + (norm(at.x, at.x_before) * 0.5 + self.c),
+        )
 
-        def excess(step: Number) -> Number:
-            return abs(clip(move, minimum(step, 0), maximum(step, 0)))
-
-        split = up + excess(at.x[0] - at.x_before[0])
-        merge = left + excess(at.y_before[0] - at.y[0])
-        return minimum(diagonal + abs(move), minimum(merge, split) + self.c)
+    def closing(self, x: Point, y: Point) -> Number:
+        return norm(x, y) * 0.5
 
     def drift(self, error: float, channels: int, share: float) -> float:
         return channels * error

@@ -32,6 +32,8 @@ class Recurrence:
     table: Any = None
     # `gap(point)`, summed over a series, fills that series' border; `outside` does without it.
     gap: Any = None
+    # With `per_channel`, `closing(x, y)` ≥ 0 of the last two samples is added to the last entry.
+    closing: Any = None
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         """The matrix entry at a site, from its three predecessors."""

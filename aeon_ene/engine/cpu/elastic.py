@@ -75,7 +75,7 @@ def _uniform_pairs(
         pack(y.values, y.starts, first, m, count, y.lanes, y.held)
         cutoff = load_lanes(cutoffs, first, row)
         if sweep(measure, pair, n, m, _HEIGHT, cutoff, halt):
-            store_lanes(out, first, finish(measure, read(pair.row, m - 1), n, m, cutoff))
+            store_lanes(out, first, finish(measure, pair, read(pair.row, m - 1), cutoff))
 
 
 @routine
@@ -116,9 +116,7 @@ def _ragged_pairs(
         if sweep(measure, pair, rows, columns, _HEIGHT, cutoff, halt):
             for lane in range(lanes):
                 scratch.corners[lane] = row[y.lengths[first + lane] * lanes + lane]
-            store_lanes(
-                out, first, finish(measure, load_lanes(scratch.corners, 0, row), n, m, cutoff)
-            )
+            store_lanes(out, first, finish(measure, pair, load_lanes(scratch.corners, 0, row), cutoff))
 
 
 class PairKernel:

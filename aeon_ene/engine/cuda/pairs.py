@@ -93,7 +93,7 @@ def _sweep_pairs(pairs: Pairs, rows: Any, strip: Any, thread: int, threads: int)
         for part in range(pairs.parts):
             pair = pair_at(pairs, q, c, part, row)
             sweep(pairs.measure, pair, pair.n, pair.m, strip, pairs.far, None)
-            distance = finish(pairs.measure, read(row, pair.m - 1), pair.n, pair.m, pairs.far)
+            distance = finish(pairs.measure, pair, read(pair.row, pair.m - 1), pairs.far)
             total = distance if part == 0 else total + distance
         record(pairs, q, c, total)
 

@@ -69,7 +69,7 @@ def end(first: int, last: int, waves: Waves) -> None:
     for p in range(first, last):
         q, c, pair = _locate(waves, p)
         if is_wanted(pairs, q, c):
-            distance = finish(pairs.measure, read(pair.row, pair.m - 1), pair.n, pair.m, pairs.far)
+            distance = finish(pairs.measure, pair, read(pair.row, pair.m - 1), pairs.far)
             record(
                 pairs, q, c, pairs.out[q * pairs.width + c] + distance if waves.part else distance
             )
