@@ -11,7 +11,7 @@ import aeon.distances
 import numpy as np
 
 from aeon_ene import distances
-from aeon_ene.engine.jobs import TooLargeError
+from aeon_ene.engine.memory import TooLargeError
 from aeon_ene.engine.tiles import MismatchError
 from aeon_ene.measures.catalogue import MEASURES, parameters_of
 

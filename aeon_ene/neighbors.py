@@ -13,7 +13,8 @@ from aeon_ene.engine.devices import parse_device
 from aeon_ene.engine.intake import precision
 from aeon_ene.engine.tiles import Job
 from aeon_ene.engine.workers import thread_count
-from aeon_ene.measures.catalogue import MEASURES, integer, one_of, resolve
+from aeon_ene.measures.catalogue import MEASURES, resolve
+from aeon_ene.measures.checks import integer, one_of
 
 _FALLBACK_PAIRS = 1 << 20  # of aeon's distance matrix that are held at once
 

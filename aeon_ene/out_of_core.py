@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.measures.catalogue import one_of
+from aeon_ene.measures.checks import one_of
 
 
 def is_dask_array(X: Any) -> bool:

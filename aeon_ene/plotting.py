@@ -9,7 +9,8 @@ import aeon.distances
 import numpy as np
 
 from aeon_ene.cases import at_least, resampled
-from aeon_ene.measures.catalogue import MEASURES, integer, one_of
+from aeon_ene.measures.catalogue import MEASURES
+from aeon_ene.measures.checks import integer, one_of
 from aeon_ene.neighbors import on_engine
 
 try:

@@ -235,10 +235,10 @@ def test_a_callers_fastmath_does_not_reach_the_engine(python):
         import numpy as np
         from numba import njit
         from aeon_ene.distances import cid_distance
-        from aeon_ene.engine.single import usable
+        from aeon_ene.engine.plain import plain_pair
 
         caller = njit(lambda x: cid_distance(x, x), fastmath=True)
-        print(caller(np.array([0, np.nan])), " fast " in str(usable.inspect_llvm()))
+        print(caller(np.array([0, np.nan])), " fast " in str(plain_pair.inspect_llvm()))
         """
     )
     assert printed == "nan False"

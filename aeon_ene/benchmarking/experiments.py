@@ -18,7 +18,7 @@ from aeon_ene.benchmarking.runs import Runner
 from aeon_ene.benchmarking.tables import COLUMNS, MEASURES, write_tables
 from aeon_ene.engine.devices import find_gpu, parse_device
 from aeon_ene.engine.workers import thread_count
-from aeon_ene.measures.catalogue import integer
+from aeon_ene.measures.checks import integer
 
 DEFAULT_DATASET = "UnitTest"
 

@@ -12,7 +12,8 @@ from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.intake import collect
 from aeon_ene.engine.intervals import interval_hits
 from aeon_ene.engine.tiles import Job
-from aeon_ene.measures.catalogue import number, one_of, resolve
+from aeon_ene.measures.catalogue import resolve
+from aeon_ene.measures.checks import number, one_of
 
 
 def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray:
@@ -117,7 +118,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         amounts = amounts if amounts.any() else shares(amounts)
         members = [(a, b) for a, b in self.intervals_[amounts > 0].tolist()]
         work = len(X) * self.X_[:, :, 0].size * sum((b - a + 1) ** 2 for a, b in members)
-        place, n_jobs = jobs.local_plan(self.device, work, self.n_jobs)
+        place, n_jobs = jobs.placement(self.device, work, self.n_jobs)
         shared = collect(queries, "X"), collect(self.X_, "X"), str(place)
         votes, answers = np.zeros((len(X), self.n_classes_)), {}
         with tracked(self, "predict"):

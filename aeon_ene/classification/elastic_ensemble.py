@@ -16,7 +16,7 @@ from aeon_ene.classification import rules
 from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.validation import best_setting, stratified_sample
-from aeon_ene.measures.catalogue import number, one_of
+from aeon_ene.measures.checks import number, one_of
 
 _MEASURE_SETS = {
     "all": ("dtw", "ddtw", "wdtw", "wddtw", "lcss", "erp", "msm", "euclidean", "twe"),

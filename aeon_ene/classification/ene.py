@@ -13,7 +13,7 @@ from aeon_ene.classification import rules, stacking, validation
 from aeon_ene.classification.elastic_ensemble import settings_grid
 from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.members import named_members
-from aeon_ene.measures.catalogue import integer, number, one_of
+from aeon_ene.measures.checks import integer, number, one_of
 
 
 class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):

@@ -14,7 +14,8 @@ from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.validation import stratified_sample
 from aeon_ene.classification.views import Outline, Subsequences
 from aeon_ene.engine import jobs
-from aeon_ene.measures.catalogue import one_of, resolve
+from aeon_ene.measures.catalogue import resolve
+from aeon_ene.measures.checks import one_of
 
 
 def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:

@@ -8,7 +8,8 @@ from sklearn.base import clone
 
 from aeon_ene.base import pass_runtime
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
-from aeon_ene.measures.catalogue import MEASURES, one_of
+from aeon_ene.measures.catalogue import MEASURES
+from aeon_ene.measures.checks import one_of
 
 ENE1 = "euclidean", "dtw", "cdtw", "ddtw", "cid"
 PRESETS = {"ene1": ENE1, "ene2": (*ENE1, "crd")}

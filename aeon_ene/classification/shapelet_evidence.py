@@ -15,8 +15,9 @@ from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_list
 from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.intake import collect
+from aeon_ene.engine.memory import require_memory
 from aeon_ene.engine.shapelets import Shapelets, best_matches
-from aeon_ene.measures.catalogue import integer, one_of
+from aeon_ene.measures.checks import integer, one_of
 
 _QUERIES_AT_ONCE = 4096
 
@@ -145,7 +146,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         else:
             count = integer("n_shapelets", self.n_shapelets)
         what = f"matching {count:,} shapelets with {len(X):,} series"
-        jobs.require_memory(count * (48 * len(X) + 8 * longest), what, "lower n_shapelets")
+        require_memory(count * (48 * len(X) + 8 * longest), what, "lower n_shapelets")
 
     def _fit(self, X: Series, y: np.ndarray) -> "ShapeletEvidenceClassifier":
         # No shapelet spans more than this, and shorter series are stretched to it.
@@ -156,7 +157,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         units = np.exp2(np.frexp(ranges)[1].astype(float)).tolist()  # dividing by them is exact
         items = ((_channel(X, c, units[c]), units[c], int(seeds[c])) for c in range(channels))
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
-        place, n_jobs = jobs.local_plan(self.device, work, self.n_jobs)
+        place, n_jobs = jobs.placement(self.device, work, self.n_jobs)
         labels = np.searchsorted(self.classes_, y)
         shared = (
             labels,

@@ -14,8 +14,8 @@ from scipy.special import softmax
 from aeon_ene.base import progress
 from aeon_ene.cases import Series, select
 from aeon_ene.classification import ridge, rules
-from aeon_ene.engine.jobs import require_memory
-from aeon_ene.measures.catalogue import integer
+from aeon_ene.engine.memory import require_memory
+from aeon_ene.measures.checks import integer
 
 _QUERIES_AT_ONCE = 1024
 _STRAY = 1.5  # nearest-neighbour distance over the median distance; real cases seldom pass 1.1

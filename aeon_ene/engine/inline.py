@@ -16,8 +16,8 @@ from numba.core.typing.templates import infer_global, make_intrinsic_template
 
 from aeon_ene.engine.access import Sloped, Stored, read
 from aeon_ene.engine.compiling import routine
+from aeon_ene.engine.plain import entropy_pair, plain, plain_pair, usable
 from aeon_ene.engine.shapes import parallelogram, sakoe_chiba
-from aeon_ene.engine.single import complexity_pair, entropy_pair, plain, usable
 from aeon_ene.engine.sweep import Pair, sweep
 from aeon_ene.engine.tracing import unrolled, with_typing_context
 from aeon_ene.measures.catalogue import MOST_BINS
@@ -65,9 +65,8 @@ def readable(series: Any) -> Any:
 @routine
 def _comparable(x: Any, y: Any, shortest: int, same_length: bool) -> bool:
     n, m = x.shape[-1], y.shape[-1]
-    if min(n, m) < shortest or (same_length and n != m) or x.size * m != y.size * n:
-        return False
-    return x.size > 0 and usable(x) and usable(y)
+    fits = min(n, m) >= shortest and (n == m or not same_length)
+    return fits and x.size > 0 and x.size * m == y.size * n
 
 
 @routine
@@ -75,12 +74,13 @@ def _crd(x: Any, y: Any, n_bins: int, alpha: float, scratch: Any) -> float:
     fits = 2 <= n_bins <= MOST_BINS and 0 <= alpha <= 20 and len(scratch) >= 4 * n_bins
     if not (fits and _comparable(x, y, 1, True)):
         return math.nan
-    return entropy_pair(CRD(int(n_bins), alpha * 1.0), x, y, scratch)
+    return entropy_pair(CRD(int(n_bins), alpha * 1.0), x, y, None, scratch)
 
 
 @routine
-def _has_room(x: Any, y: Any, scratch: Any) -> bool:
-    return _comparable(x, y, 3, False) and len(scratch) >= 3 * max(x.shape[-1], y.shape[-1]) + 8
+def _can_sweep(x: Any, y: Any, scratch: Any) -> bool:
+    roomy = len(scratch) >= 3 * max(x.shape[-1], y.shape[-1]) + 8
+    return roomy and _comparable(x, y, 3, False) and usable(x) and usable(y)
 
 
 @routine
@@ -105,7 +105,7 @@ def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
 @routine
 def _ddtw(x: Any, y: Any, window: Any, _: None, scratch: Any) -> float:
     share = 1.0 if window is None else window
-    if not (0 <= share <= 1 and _has_room(x, y, scratch)):
+    if not (0 <= share <= 1 and _can_sweep(x, y, scratch)):
         return math.nan
     sakoe_chiba(x.shape[-1] - 2, y.shape[-1] - 2, share, scratch)
     return _ddtw_in_band(x, y, scratch)
@@ -113,7 +113,7 @@ def _ddtw(x: Any, y: Any, window: Any, _: None, scratch: Any) -> float:
 
 @routine
 def _cid(x: Any, y: Any) -> float:
-    return complexity_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
+    return plain_pair(CID(), x, y) if _comparable(x, y, 1, True) else math.nan
 
 
 @njit(fastmath=False)
@@ -135,7 +135,7 @@ def _itakura_ddtw() -> Any:
         scratch = np.zeros(3 * max(x.shape[-1], y.shape[-1]) + 8)
         n, m = x.shape[-1] - 2, y.shape[-1] - 2
         fits = min(n, m) >= 3 and slope <= 1 <= slope * min(n, m)
-        if not (fits and _has_room(x, y, scratch)):
+        if not (fits and _can_sweep(x, y, scratch)):
             return math.nan
         starts, stops = bounds(n, m, slope)
         for i in range(len(starts)):

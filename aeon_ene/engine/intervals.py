@@ -9,6 +9,7 @@ from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.cpu.intervals import count_in_lanes
 from aeon_ene.engine.devices import Device, find_gpu
 from aeon_ene.engine.interval_keys import Sums, sums_of
+from aeon_ene.engine.memory import require_memory
 
 _BATCHES_FOR_EACH_THREAD = 16
 
@@ -26,8 +27,8 @@ def interval_hits(series: Collection, labels: np.ndarray, device: Any, n_jobs: A
     """Entry [a, b], for b ≥ a, counts the right leave-one-out neighbours on samples a to b."""
     cases, length = len(series), series.longest
     work = cases**2 * length**2 / 8  # a key costs about a quarter of a DTW cell
-    place, n_jobs = jobs.local_plan(device, work, n_jobs)
-    jobs.require_memory(
+    place, n_jobs = jobs.placement(device, work, n_jobs)
+    require_memory(
         4 * length**2 * (2 * workers.thread_count(n_jobs) + 2),
         f"scoring every interval of {length:,} samples",
         "downsample the series",
@@ -35,6 +36,7 @@ def interval_hits(series: Collection, labels: np.ndarray, device: Any, n_jobs: A
     long_on_cpu = place.kind == "cpu" and work >= workers.UNINTERRUPTED_JOB
     step = -(-cases // (workers.capacity(n_jobs) * _BATCHES_FOR_EACH_THREAD**long_on_cpu))
     batches = [range(first, min(first + step, cases)) for first in range(0, cases, step)]
-    parts = workers.run(_count, (sums_of(series, labels), place), batches, len(batches), n_jobs, work)
+    shared = sums_of(series, labels), place
+    parts = workers.run(_count, shared, batches, len(batches), n_jobs, work)
     total: Any = sum(part for _, part in parts)
     return np.triu(total[:length, 1 : length + 1])

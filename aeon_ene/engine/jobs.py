@@ -7,10 +7,12 @@ import numpy as np
 
 from aeon_ene.engine import cpu, workers
 from aeon_ene.engine.best import Best, merge, nobody_yet
+from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.devices import Device, find_gpu, settle_device
+from aeon_ene.engine.memory import require_memory
 from aeon_ene.engine.shapes import BAND_BUDGET
 from aeon_ene.engine.tiles import Job, Tile, Tiling
-from aeon_ene.measures.catalogue import integer
+from aeon_ene.measures.checks import integer
 
 CPU_TILE_PAIRS = 1 << 19
 GPU_TILE_PAIRS = 1 << 24
@@ -19,31 +21,15 @@ _REMOTE_BUDGET = 1 << 29  # bytes that any GPU of a cluster is taken to have for
 _TILES_FOR_EACH_WORKER = 8  # so that the last tile leaves the others idle only briefly
 
 
-class TooLargeError(MemoryError, ValueError):
-    """A result would not fit in memory."""
-
-
-def require_memory(size: float, what: str, alternative: str) -> None:
-    """Refuse `size` bytes now, in place of failing or swapping after the work is done."""
-    if size > 1e8:
-        from psutil import virtual_memory
-
-        if size > (free := virtual_memory().available):
-            raise TooLargeError(
-                f"{what} needs {size / 1e9:,.1f} GB, but {free / 1e9:,.1f} GB of memory is "
-                f"available; {alternative}"
-            )
-
-
 def needs_gpu(job: Job, device: Any) -> bool:
     """Whether the job would run on a GPU of this machine."""
     return find_gpu(settle_device(device, job.work, job.x, job.y)) is not None
 
 
-def local_plan(device: Any, work: float, n_jobs: int | None) -> tuple[Device, int | None]:
+def placement(device: Any, work: float, n_jobs: Any, *data: Collection) -> tuple[Device, Any]:
     """The device for the tasks of a job, and their threads. A cluster's workers find their own."""
-    place = settle_device(device, work)
-    if workers.clustered():
+    place, n_jobs = settle_device(device, work, *data), workers.thread_count(n_jobs)
+    if place.kind == "cpu" or workers.clustered():
         return place, n_jobs
     gpu = find_gpu(place)
     return (Device("cuda", gpu.index), 1) if gpu else (Device("cpu"), n_jobs)
@@ -71,15 +57,11 @@ def _gpu_limits(job: Job, budget: int) -> tuple[int, int]:
 
 def _plan(job: Job, device: Any, n_jobs: int | None, searching: bool) -> tuple[Device, Tiling, Any]:
     """The device, the tiles and the number of threads."""
-    place, capacity = settle_device(device, job.work, job.x, job.y), workers.capacity(n_jobs)
-    pairs = side = CPU_TILE_PAIRS
-    if place.kind != "cpu" and workers.clustered():  # the workers look for their own GPUs
-        pairs, side = _gpu_limits(job, _REMOTE_BUDGET)
-    elif gpu := find_gpu(place):
-        place, capacity, n_jobs = Device("cuda", gpu.index), 1, 1
-        pairs, side = _gpu_limits(job, gpu.budget())
-    else:
-        place = Device("cpu")
+    place, n_jobs = placement(device, job.work, n_jobs, job.x, job.y)
+    pairs, side, capacity = CPU_TILE_PAIRS, CPU_TILE_PAIRS, workers.capacity(n_jobs)
+    if place.kind != "cpu":
+        budget = _REMOTE_BUDGET if workers.clustered() else find_gpu(place).budget()
+        pairs, side = _gpu_limits(job, budget)
     if capacity > 1 and job.work >= workers.SMALL_JOB:
         share = len(job.x) * len(job.y) // (capacity * _TILES_FOR_EACH_WORKER)
         pairs = min(pairs, max(share, cpu.MOST_LANES))

@@ -117,7 +117,7 @@ def _match(
 def best_matches(shapelets: Shapelets, series: Collection, device: Any, n_jobs: Any) -> np.ndarray:
     """(2, cases, shapelets): distances, then positions. No shapelet may outspan a series."""
     count, work = len(shapelets.starts), int(shapelets.lengths.sum()) * int(series.lengths.sum())
-    place, n_jobs = jobs.local_plan(device, work, n_jobs)
+    place, n_jobs = jobs.placement(device, work, n_jobs)
     most = _MATCHES_IN_A_TASK * (1 if place.kind == "cpu" else 16) // count
     step = max(min(most, len(series) // workers.capacity(n_jobs)), 1)
     step += -step % lane_count(np.float64)

@@ -9,19 +9,12 @@ import numpy as np
 from numba import typeof, types
 
 from aeon_ene.engine import workers
-from aeon_ene.engine.access import Plain, Planar, Sloped, Stored, channel_count, read, sample
+from aeon_ene.engine.access import Planar, Sloped, Stored, channel_count, read, sample
 from aeon_ene.engine.compiling import compiled, routine
 from aeon_ene.engine.cpu.diagonals import sweep_diagonals, table_by_parity
-from aeon_ene.engine.intake import LARGEST_VALUE
+from aeon_ene.engine.plain import entropy_pair, plain, plain_pair, usable
 from aeon_ene.engine.shapes import kernel_form, shapes_of
-from aeon_ene.engine.statistics import (
-    complexity,
-    conclude,
-    drain_entropy,
-    extent,
-    level,
-    squared_gap,
-)
+from aeon_ene.engine.statistics import bits_table
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
 from aeon_ene.engine.tiles import Job
 from aeon_ene.engine.tracing import unrolled
@@ -29,73 +22,17 @@ from aeon_ene.engine.tracing import unrolled
 _HEIGHT, _ONE, _TWO = unrolled(6), unrolled(1), unrolled(2)
 _PADDING = 20  # for the sample before the first, and a vector that starts at the last
 WIDE_BAND = 100  # cells × channels in a row, from which an anti-diagonal repays its set-up
-_LARGEST = LARGEST_VALUE[np.dtype(np.float64)]
-
-
-@routine
-def usable(series: Any) -> bool:
-    source, fine = plain(series), True
-    for c in range(source.channels):
-        for t in range(source.length):
-            fine &= abs(sample(source, t, c)) <= _LARGEST
-    return fine
-
-
-@routine
-def plain(series: Any) -> Plain:
-    return Plain(series, series.shape[-1], series.size // series.shape[-1])
-
-
-@routine
-def plain_pair(measure: Any, x: Any, y: Any) -> float:
-    """A lock-step distance that needs no statistic."""
-    xs = plain(x)
-    return conclude(measure, squared_gap(xs, plain(y), 0, xs.length, xs.channels), 0.0, 0.0, 0.0)
-
-
-@routine
-def complexity_pair(measure: Any, x: Any, y: Any) -> float:
-    xs, ys = plain(x), plain(y)
-    length, channels = xs.length, xs.channels
-    own, other = complexity(xs, length, channels), complexity(ys, length, channels)
-    return conclude(measure, squared_gap(xs, ys, 0, length, channels), own, other, 0.0)
-
-
-@routine
-def entropy_pair(measure: Any, x: Any, y: Any, counts: Any) -> float:
-    """`counts` is scratch for 4 × n_bins numbers."""
-    xs, ys, bins = plain(x), plain(y), measure.n_bins
-    length, own, other, joint = xs.length, 0.0, 0.0, 0.0
-    for k in range(4 * bins):
-        counts[k] = 0
-    for c in range(xs.channels):
-        (x_low, x_span), (y_low, y_span) = extent(xs, length, c), extent(ys, length, c)
-        for t in range(length):
-            a = level(sample(xs, t, c), x_low, x_span, bins)
-            b = level(sample(ys, t, c), y_low, y_span, bins)
-            counts[a] += 1
-            counts[bins + b] += 1
-            counts[3 * bins + a - b] += 1
-        own += drain_entropy(counts, bins, length, None)
-        other += drain_entropy(counts[bins:], bins, length, None)
-        joint += drain_entropy(counts[2 * bins :], 2 * bins, length, None)
-    return conclude(measure, squared_gap(xs, ys, 0, length, xs.channels), own, other, joint)
+_LONGEST_TABLE = 4096  # past it, the logarithms that a table saves are a small part of the work
 
 
 @compiled
 def _checked_plain(measure: Any, x: Any, y: Any) -> float:
-    return plain_pair(measure, x, y) if usable(x) and usable(y) else math.nan
+    return plain_pair(measure, x, y)
 
 
 @compiled
-def _checked_complexity(measure: Any, x: Any, y: Any) -> float:
-    return complexity_pair(measure, x, y) if usable(x) and usable(y) else math.nan
-
-
-@compiled
-def _checked_entropy(measure: Any, x: Any, y: Any) -> float:
-    counts = np.empty(4 * measure.n_bins, np.int64)
-    return entropy_pair(measure, x, y, counts) if usable(x) and usable(y) else math.nan
+def _checked_entropy(measure: Any, table: Any, x: Any, y: Any) -> float:
+    return entropy_pair(measure, x, y, table, np.empty(4 * measure.n_bins, np.int64))
 
 
 @routine
@@ -152,9 +89,6 @@ def _checked_elastic(
     return total
 
 
-_LOCKSTEP = {None: _checked_plain, "complexity": _checked_complexity, "entropy": _checked_entropy}
-
-
 def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[Any, Any], float]:
     """The distance of float64 arrays shaped like the job's one pair, or NaN for unusable values.
 
@@ -167,9 +101,11 @@ def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[Any, Any], fl
     def entry(function: Any, *leading: Any) -> Callable[..., float]:
         return function.compile((*map(typeof, leading), *series))
 
+    if metric.band is None and metric.measure.statistic == "entropy":
+        table = bits_table(job.x.longest) if job.x.longest <= _LONGEST_TABLE else None
+        return partial(entry(_checked_entropy, metric.measure, table), metric.measure, table)
     if metric.band is None:
-        function = _LOCKSTEP[metric.measure.statistic]
-        return partial(entry(function, metric.measure), metric.measure)
+        return partial(entry(_checked_plain, metric.measure), metric.measure)
 
     count = 1 if metric.measure.per_channel else channels
     shapes = shapes_of(metric, job.x.lengths, job.y.lengths, np.float64)

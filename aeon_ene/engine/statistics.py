@@ -47,18 +47,11 @@ def lockstep_totals(
 
 
 @routine
-def squared_gap(x: Any, y: Any, lag: int, length: int, channels: int) -> float:
-    """Σ(x[t + lag] − y[t])², in the order that `lockstep_totals` uses."""
-    total = 0.0
-    for t in range(length - lag):
-        for c in range(channels):
-            total = add_square(total, sample(x, t + lag, c), sample(y, t, c))
-    return total
-
-
-@routine
 def complexity(series: Any, length: int, channels: int) -> float:
-    return math.sqrt(squared_gap(series, series, 1, length, channels))
+    total = 0.0
+    for k in range((length - 1) * channels):  # element k is channel k of time 0
+        total = add_square(total, sample(series, 1, k), sample(series, 0, k))
+    return math.sqrt(total)
 
 
 @routine
@@ -73,9 +66,8 @@ def extent(series: Any, length: int, channel: int) -> tuple[float, float]:
 
 @routine
 def level(value: float, low: float, span: float, n_bins: int) -> int:
-    """The bin of a value. Halves go to the even bin; NaN, which unchecked input may hold, to 0."""
-    scaled = (value - low) / span * (n_bins - 1)
-    return round(scaled) if scaled > 0 else 0
+    """The bin of a value. Halves go to the even bin."""
+    return round((value - low) / span * (n_bins - 1))
 
 
 @routine

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.measures.catalogue import integer
+from aeon_ene.measures.checks import integer
 
 # A job of fewer cells ends too soon for threads to help or for Ctrl-C to matter.
 SMALL_JOB = 2e6

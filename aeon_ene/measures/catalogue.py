@@ -4,12 +4,11 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from math import inf, isfinite
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.measures.costs import COSTS
 from aeon_ene.measures.editing import ERP, LCSS, MSM, TWE, DependentMSM
 from aeon_ene.measures.lockstep import CID, CRD, Euclidean, Squared
@@ -84,33 +83,6 @@ MEASURES = {
     "lcss": Entry(lambda epsilon=1.0: LCSS(epsilon)),
 }
 MEASURES["ene_ddtw"] = MEASURES["ddtw"]  # the name under which aeon knows ours
-
-
-def number(name: str, value: Any, low: float = -inf, high: float = inf) -> float:
-    """`value` as a finite float in [low, high], or an error that names the argument."""
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, got {value!r}")
-    if not (isfinite(value) and low <= float(value) <= high):
-        limits = f" from {low:g} to {high:g}" if high < inf else f" of at least {low:g}"
-        raise ValueError(f"{name} must be a finite number{limits * (low > -inf)}, got {value!r}")
-    return float(value)
-
-
-def integer(name: str, value: Any, low: int = 1, high: float = inf) -> int:
-    """`value` as an int in [low, high], or an error that names the argument."""
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be an integer, got {value!r}")
-    if not low <= int(value) <= high:
-        limits = f"from {low} to {high}" if high < inf else f"at least {low}"
-        raise ValueError(f"{name} must be {limits}, got {value!r}")
-    return int(value)
-
-
-def one_of(name: str, value: Any, options: Any) -> Any:
-    """`value` if it is among `options`, or an error that lists them."""
-    if not isinstance(value, str | Real | np.bool_) or value not in options:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
-    return value
 
 
 def _per_channel(name: str, value: Any) -> np.ndarray:

@@ -15,13 +15,14 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from aeon_ene.engine.jobs import require_memory
+from aeon_ene.engine.memory import require_memory
 from aeon_ene.engine.workers import thread_count
-from aeon_ene.measures.catalogue import integer, number, one_of
+from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.strings import subsequence
 
 LONGEST_SUBSEQUENCE = 12
 _ROWS_AT_ONCE = 256  # so that no second matrix is held, and Ctrl-C is seen between blocks
+_MIRRORED_ROWS = 64  # a block computes its own square whole
 
 
 def as_strings(data: Any, name: str) -> list[str]:
@@ -98,14 +99,22 @@ class Edit(Kernel):
         super().__init__(references)
         self.decay = None if decay is None else number("decay", decay, 0)
 
-    def _distances(self, strings: list[str], n_jobs: Any) -> np.ndarray:
+    def _distances(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
         measure = partial(cdist, scorer=Levenshtein.distance, workers=thread_count(n_jobs))
-        return self._by_blocks(len(strings), lambda rows: measure(strings[rows], self.references))
+        own = self.references
+        if strings is not None:
+            return self._by_blocks(len(strings), lambda rows: measure(strings[rows], own))
+        result = np.empty((len(own), len(own)))
+        for first in range(0, len(own), _MIRRORED_ROWS):
+            rows = slice(first, first + _MIRRORED_ROWS)
+            result[rows, first:] = block = measure(own[rows], own[first:])
+            result[first:, rows] = block.T
+        return result
 
     def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
-        result = self._distances(strings or self.references, n_jobs)
+        result = self._distances(strings, n_jobs)
         if self.decay is None:
-            own = result if strings is None else self._distances(self.references, n_jobs)
+            own = result if strings is None else self._distances(None, n_jobs)
             self.decay = float(len(own) * (len(own) - 1) / own.sum()) if own.any() else 1.0
         result *= -self.decay
         return np.exp(result, out=result)

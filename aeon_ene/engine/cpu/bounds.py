@@ -33,6 +33,9 @@ def _envelop(source: Any, cases: Any, radius: int, low: Any, high: Any, target: 
             later_low, later_high = low[step * channels :], high[step * channels :]
             for e in range(size + 2 * pad - (covered - 1) * channels):
                 low[e], high[e] = min(low[e], later_low[e]), max(high[e], later_high[e])
+        for c in range(channels):  # every path has both corners
+            for e in c, size - 1 - c:
+                low[e] = high[e] = values[e]
         envelope = target.values[target.starts[k] :]
         for e in range(size):
             envelope[2 * e], envelope[2 * e + 1] = low[e], high[e]

@@ -116,7 +116,8 @@ def _ragged_pairs(
         if sweep(measure, pair, rows, columns, _HEIGHT, cutoff, halt):
             for lane in range(lanes):
                 scratch.corners[lane] = row[y.lengths[first + lane] * lanes + lane]
-            store_lanes(out, first, finish(measure, pair, load_lanes(scratch.corners, 0, row), cutoff))
+            corners = load_lanes(scratch.corners, 0, row)
+            store_lanes(out, first, finish(measure, pair, corners, cutoff))
 
 
 class PairKernel:

@@ -23,7 +23,7 @@ _EXACT = Margin()
 _SLOT_BITS = 20  # a queue entry is (owner, rank, other); a tile has fewer slots than this holds
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _OWNER_SHIFT = 63 - _SLOT_BITS
-FEWEST_CELLS = 400  # in a pair; below it, ranking a pair costs about as much as computing it
+FEWEST_CELLS = 50  # in a pair; below it, ranking a pair costs about as much as computing it
 FEWEST_TILE_CELLS = 1e6  # below it, the rounds cost more than the whole tile
 FEWEST_SCREENED_CELLS = 2e7  # in a tile, to repay a second round of set-up
 FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
@@ -162,7 +162,7 @@ def worth_pruning(job: Job, tile: Tile, best: Best) -> bool:
 def steer(job: Job, tile: Tile, dtype: Any, halt: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lower bounds and the ranks for a race."""
     ranks = guesses(job, tile, dtype, halt)
-    bounds = None if job.metric.band.full else lower_bounds(job, tile, dtype, halt)  # type: ignore[union-attr]
+    bounds = lower_bounds(job, tile, dtype, halt)
     return (np.zeros_like(ranks) if bounds is None else bounds), ranks
 
 

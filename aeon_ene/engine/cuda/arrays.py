@@ -10,7 +10,7 @@ from aeon_ene.engine.collection import Collection
 from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cuda.device import Gpu
 from aeon_ene.engine.intake import Cases, GpuArray, check_magnitudes
-from aeon_ene.engine.single import plain
+from aeon_ene.engine.plain import plain
 
 
 @routine
