@@ -54,8 +54,8 @@ def test_influences_add_up_to_the_score_of_the_predicted_class():
     model = aeon_ene.ENEPlusClassifier().fit(X, y)
     table, stack = model.influences(queries, n_cases=20), model._stack
     predicted = np.searchsorted(model.classes_, model.predict(queries))
-    score = table.groupby("query").contribution.sum() + stack.intercepts[predicted]
-    expected = 1 / (1 + np.exp(-stack.sharpness * (2 * score - 1)))  # the two scores sum to 1
+    score = table.groupby("query").contribution.sum() + stack.fit.intercepts[predicted]
+    expected = 1 / (1 + np.exp(-stack.fit.sharpness * (2 * score - 1)))  # the two scores sum to 1
     np.testing.assert_allclose(model.predict_proba(queries).max(axis=1), expected, atol=1e-6)
     top = model.influences(queries, n_cases=2)
     assert (top.label == top.prediction).all() and (y[top.case] == top.label).all()

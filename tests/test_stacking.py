@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
 from aeon_ene import ENEClassifier, ENEPlusClassifier
-from aeon_ene.classification.ridge import PENALTIES
+from aeon_ene.classification.ridge import FAINT, PENALTIES
 
 import naive
 
@@ -17,16 +17,16 @@ y = np.digitize(X[:, 0, -1] + X[:, 0, 5], [-2, 3])
 
 
 def literal_features(references, accuracies):
-    """Of the training cases and then the queries."""
-    blocks = []
+    """Of the training cases and then the queries, such that plain ridge on them is the stack's."""
+    blend = 0
     for (method, root), accuracy in zip([("dtw", 0.5), ("cid", 1)], accuracies):
         d = naive.pairwise([*X, *queries], X[references], method) ** root
-        similar = np.exp(-d / np.median(d[references][d[references] > 0]))
-        similar -= similar[references].mean(axis=0)
-        norm = np.sqrt((similar[references] ** 2).sum(axis=1).mean())
-        blocks.append(similar / norm * accuracy**2)
-    features = np.hstack(blocks) / np.sqrt((accuracies**4).sum())
-    return features @ np.linalg.pinv(features[references], 1e-8) @ features[references]
+        similar = 1 / (1 + 1.5 * (d / np.median(d[references][d[references] > 0])) ** 2)
+        blend += similar * accuracy**4 / (1 - similar[references].mean())
+    blend -= blend[:30].mean(axis=0)
+    _, sizes, axes = np.linalg.svd(blend[:30], full_matrices=False)
+    features = blend @ axes.T / (sizes**2 + FAINT * np.mean(sizes**2)) ** 0.25
+    return features / np.sqrt((features[:30] ** 2).sum(axis=1).mean())
 
 
 @pytest.mark.parametrize("max_references", [None, 12, 5])
@@ -43,13 +43,13 @@ def test_the_stack_is_ridge_regression_tuned_by_refitting_without_each_case(max_
         return np.array([fit.predict(features[i : i + 1])[0] for i, fit in enumerate(fits)])
 
     assert len(stack.references) == (max_references or 30)
-    assert stack.penalty == min(PENALTIES, key=lambda p: ((left_out(p) - targets) ** 2).sum())
+    assert stack.fit.penalty == min(PENALTIES, key=lambda p: ((left_out(p) - targets) ** 2).sum())
     np.testing.assert_allclose(
-        estimate, softmax(left_out(stack.penalty) * stack.sharpness, 1), atol=1e-5
+        estimate, softmax(left_out(stack.fit.penalty) * stack.fit.sharpness, 1), atol=1e-5
     )
-    scores = Ridge(stack.penalty).fit(features[:30], targets).predict(features[30:])
+    scores = Ridge(stack.fit.penalty).fit(features[:30], targets).predict(features[30:])
     np.testing.assert_allclose(
-        ene.predict_proba(queries), softmax(scores * stack.sharpness, 1), atol=1e-5
+        ene.predict_proba(queries), softmax(scores * stack.fit.sharpness, 1), atol=1e-5
     )
 
 

@@ -11,6 +11,7 @@ from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progre
 from aeon_ene.cases import Cases, Series
 from aeon_ene.classification import rules, stacking, validation
 from aeon_ene.classification.elastic_ensemble import settings_grid
+from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.members import named_members
 from aeon_ene.measures.checks import integer, number, one_of
@@ -69,6 +70,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
+    _fit_predict, _fit_predict_proba = estimate_labels, estimate_probabilities
 
     def __init__(
         self,
@@ -140,9 +142,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         return self._stack.influences(self._stacked, X, self.classes_, n_cases)
 
     def _fit_stack(self, X: Series, y: np.ndarray) -> np.ndarray:
-        chosen = validation.stratified_sample(
-            y, self.max_references, check_random_state(self.random_state)
-        )
+        random = check_random_state(self.random_state)
+        chosen = validation.stratified_sample(y, self.max_references, random)
         references = Cases(X).subset(chosen)
         self._stacked = [
             validation.fit_member(validation.fast_twin(m), references, y[chosen])
@@ -155,9 +156,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def _voters(self) -> np.ndarray:
         return rules.voters(self.rule, self.error_rates_, self.n_classes_)
 
-    def _fit_predict_proba(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        if "cv_size" in kwargs:
-            return super()._fit_predict_proba(X, y, **kwargs)
+    def _fit_and_estimate(self, X: Series, y: np.ndarray) -> np.ndarray:
         validated, voters = self._fit_members(X, y), self._voters()
         if self.rule == "stacked":
             return self._fit_stack(X, y)
@@ -167,9 +166,6 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             data = Cases(X), y, self.classes_, check_random_state(self.random_state)
             votes = [validation.left_out(self.estimators_[m], *data) for m in voters]
         return rules.combine(self.rule, votes, self.error_rates_[voters])
-
-    def _fit_predict(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        return self.classes_[self._fit_predict_proba(X, y, **kwargs).argmax(axis=1)]
 
     def _learn_window(self, cases: Cases, y: np.ndarray) -> float:
         if self.window != "auto":
@@ -195,11 +191,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             number("window", self.window, 0, 1)
         elif self.window != "auto":
             raise ValueError(f"window must be a number from 0 to 1 or 'auto', got {self.window!r}")
-        size = (
-            len(X)
-            if self.max_cases is None
-            else min(len(X), integer("max_cases", self.max_cases, 2))
-        )
+        most = len(X) if self.max_cases is None else integer("max_cases", self.max_cases, 2)
+        size = min(most, len(X))
         members = named_members(self, 0.1)
         for name, member in members.items():
             if isinstance(member, EngineEstimator):

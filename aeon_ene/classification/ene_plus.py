@@ -8,75 +8,20 @@ from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities
-from aeon_ene.cases import Cases, Series, select
+from aeon_ene.cases import Series, select
 from aeon_ene.classification import rules, stacking
+from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.classification.explaining import member_table
+from aeon_ene.classification.recipe import RECIPE, ViewMember
 from aeon_ene.classification.validation import stratified_sample
-from aeon_ene.classification.views import Outline, Subsequences
-from aeon_ene.engine import jobs
-from aeon_ene.measures.catalogue import resolve
 from aeon_ene.measures.checks import one_of
-
-
-def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:
-    # Two random points in standard units cost about `cost_exponent` for each channel.
-    penalty = 0.16 * cost_exponent * len(X[0])
-    return (
-        Outline(X, slopes),
-        "adtw",
-        {"window": 0.3, "warp_penalty": penalty, "cost_exponent": cost_exponent},
-    )
-
-
-# name: (references, random) -> the view, and the distance between two of them
-RECIPE: dict[str, Any] = {
-    "warped": lambda X, random: _warped(X, False, 2),
-    "warped_slopes": lambda X, random: _warped(X, True, 1),
-    "subsequences": lambda X, random: (Subsequences(X, random, False, False), "euclidean", {}),
-    "shapes": lambda X, random: (Subsequences(X, random, True, False), "euclidean", {}),
-    "slope_shapes": lambda X, random: (Subsequences(X, random, True, True), "euclidean", {}),
-}
-
-
-class ViewMember:
-    """A distance between views of series, with the references that it is measured against.
-
-    A pickle holds the references as series; their views are made again when first needed.
-    """
-
-    def __init__(self, view: Any, distance: str, params: dict[str, Any], X: Series, y: np.ndarray):
-        self.view, self.distance, self.params, self.X, self.y = view, distance, params, X, y
-        self.n_jobs, self.device = 1, "cpu"
-        self._viewed: Cases | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_viewed": None}
-
-    def _distances(self, X: Series | None) -> np.ndarray:
-        references = self._viewed = self._viewed or Cases(self.view(self.X))
-        metric, queries = (
-            resolve(self.distance, self.params),
-            None if X is None else Cases(self.view(X)),
-        )
-        matrix = jobs.distance_matrix(
-            references.job(metric, queries, np.float32), self.device, self.n_jobs
-        )
-        return np.sqrt(matrix) if metric.band else matrix
-
-    def kneighbors(self, X: Series, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
-        distances = self._distances(X)
-        indices = np.argsort(distances, axis=1, kind="stable")[:, :n_neighbors]
-        return np.take_along_axis(distances, indices, 1), indices
-
-    def predict(self, X: Series) -> np.ndarray:
-        return self.y[self._distances(X).argmin(axis=1)]
 
 
 class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """A ridge classifier on the similarities to training cases under several distances.
 
-    The members warp the outline of a series and of its slopes, and compare the distributions of
-    its subsequences. The same recipe serves all data, and does not depend on the data's units.
+    The members warp the outline of a series and of its slopes, and compare its spectrum and the
+    distributions of its subsequences. One recipe serves all data, whatever their units.
 
     Parameters
     ----------
@@ -112,6 +57,7 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
+    _fit_predict, _fit_predict_proba = estimate_labels, estimate_probabilities
 
     def __init__(
         self,
@@ -142,34 +88,22 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def _check_parameters(self, X: Series) -> None:
         stacking.check_references(self.max_references, len(X), len(self._names()))
 
-    def _fit_predict_proba(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        if "cv_size" in kwargs:
-            return super()._fit_predict_proba(X, y, **kwargs)
+    def _fit_and_estimate(self, X: Series, y: np.ndarray) -> np.ndarray:
         random = check_random_state(self.random_state)
         seeds = dict(zip(RECIPE, random.randint(2**31 - 1, size=len(RECIPE)), strict=True))
-        self.references_ = stratified_sample(y, self.max_references, random)
-        references, labels = select(X, self.references_), y[self.references_]
-        self.member_names_ = self._names()
-        self._members = []
+        chosen = self.references_ = stratified_sample(y, self.max_references, random)
+        references, codes = select(X, chosen), np.searchsorted(self.classes_, y)
+        self.member_names_, self._members = self._names(), []
         for name in self.member_names_:
             view, distance, params = RECIPE[name](references, np.random.RandomState(seeds[name]))
-            self._members.append(ViewMember(view, distance, params, references, labels))
-        arguments = (
-            self,
-            self._running_members(),
-            X,
-            np.searchsorted(self.classes_, y),
-            self.references_,
-        )
-        self._stack, self.error_rates_, left_out = stacking.fit_stack(*arguments)
+            self._members.append(ViewMember(view, distance, params, references, y[chosen]))
+        fitted = stacking.fit_stack(self, self._running_members(), X, codes, chosen)
+        self._stack, self.error_rates_, left_out = fitted
         self.weights_ = rules.weights("stacked", self.error_rates_)
         return left_out
 
-    def _fit_predict(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        return self.classes_[self._fit_predict_proba(X, y, **kwargs).argmax(axis=1)]
-
     def _fit(self, X: Series, y: np.ndarray) -> "ENEPlusClassifier":
-        self._fit_predict_proba(X, y)
+        self._fit_and_estimate(X, y)
         return self
 
     def _running_members(self) -> list[ViewMember]:

@@ -6,6 +6,7 @@ import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 
 from aeon_ene.cases import Cases, Series
+from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.neighbors import EngineNeighbors, vote
 
 
@@ -39,6 +40,7 @@ class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
     """
 
     _tags = {"capability:train_estimate": True}
+    _fit_predict, _fit_predict_proba = estimate_labels, estimate_probabilities
     classes_: np.ndarray
 
     def _fit(self, X: Series, y: np.ndarray) -> "FastKNeighborsClassifier":
@@ -59,12 +61,7 @@ class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
         distances, indices = self._search(X, self.n_neighbors)
         return vote(distances, self.y_[indices], self.weights, self.n_classes_)
 
-    def _fit_predict(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        return self.classes_[self._fit_predict_proba(X, y, **kwargs).argmax(axis=1)]
-
-    def _fit_predict_proba(self, X: Series, y: np.ndarray, **kwargs: Any) -> np.ndarray:
-        if "cv_size" in kwargs:
-            return super()._fit_predict_proba(X, y, **kwargs)
+    def _fit_and_estimate(self, X: Series, y: np.ndarray) -> np.ndarray:
         return self._fit(X, y)._predict_proba(None)
 
     @classmethod

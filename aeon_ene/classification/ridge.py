@@ -1,43 +1,67 @@
-"""A ridge classifier, tuned and calibrated by closed-form leave-one-out."""
+"""A ridge classifier on similarities, tuned and calibrated by closed-form leave-one-out.
+
+Plain ridge keeps a direction of singular value s in the proportion s² / (s² + penalty). A matrix
+of similarities is a kernel already, so squaring it would drown the fine directions; here the
+proportion is s / (s + penalty). That is kernel ridge for a matrix that need be neither symmetric,
+square nor positive definite.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
-PENALTIES = np.logspace(-4, 1, 11)  # for features whose rows have a mean squared norm of 1
+PENALTIES = np.logspace(-4, 1, 11)  # for strengths that sum to the number of cases
+FAINT = 1e-4  # of the mean s²; directions below it are mostly noise, and fade as in plain ridge
 _ROWS_AT_ONCE = 4096
 _UNTESTED_PENALTY, _UNTESTED_SHARPNESS = 1e-2, 5.0
 
 
-class Basis(NamedTuple):
-    """Centred features as left singular vectors, and the squares of their singular values."""
+class Fit(NamedTuple):
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    sharpness: float
+    penalty: float
 
-    vectors: np.ndarray
-    spectrum: np.ndarray
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.coefficients + self.intercepts
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores * self.sharpness, axis=1)
 
 
-def principal_axes(gram: np.ndarray) -> Basis:
-    """The eigenvectors and eigenvalues of a Gram matrix, but for those that are rounding error."""
-    spectrum, vectors = np.linalg.eigh(gram)
-    kept = spectrum > 1e-9 * max(spectrum[-1], 1e-3)
-    return Basis(vectors[:, kept], spectrum[kept])
-
-
-def row_batches(count: int) -> list[slice]:
+def _row_batches(count: int) -> list[slice]:
     return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, count, _ROWS_AT_ONCE)]
 
 
+def _decompose(features: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The left singular vectors of the centred features, the map to them, and each strength.
+
+    The vectors overwrite `features`, which is the one array that grows with the cases.
+    """
+    batches, gram = _row_batches(len(features)), np.zeros((len(mean), len(mean)))
+    for rows in batches:
+        centred = features[rows] - mean
+        gram += centred.T @ centred
+    squares, axes = np.linalg.eigh(gram)
+    kept = squares > 1e-9 * max(squares[-1], 1e-3)  # the rest are rounding error
+    squares, axes = squares[kept], axes[:, kept] / np.sqrt(squares[kept])
+    vectors = features[:, : len(squares)]
+    for rows in batches:
+        vectors[rows] = (features[rows] - mean) @ axes
+    strengths = squares / np.sqrt(squares + FAINT * squares.sum() / len(mean))
+    return vectors, axes, strengths * len(features) / (strengths.sum() or 1)
+
+
 def _left_out_scores(
-    basis: Basis, targets: np.ndarray, projected: np.ndarray, penalty: float
+    vectors: np.ndarray, targets: np.ndarray, projected: np.ndarray, kept: np.ndarray
 ) -> np.ndarray:
-    shrink, scores = basis.spectrum / (basis.spectrum + penalty), np.empty_like(targets)
-    prior = targets.mean(axis=0)
-    for rows in row_batches(len(targets)):
-        vectors = basis.vectors[rows].astype(np.float64, copy=False)
-        leverage = np.einsum("ij,ij,j->i", vectors, vectors, shrink) + 1 / len(targets)
-        residuals = targets[rows] - prior - vectors @ (shrink[:, None] * projected)
+    scores, prior = np.empty_like(targets), targets.mean(axis=0)
+    for rows in _row_batches(len(targets)):
+        part = vectors[rows].astype(np.float64, copy=False)
+        leverage = np.einsum("ij,ij,j->i", part, part, kept) + 1 / len(targets)
+        residuals = targets[rows] - prior - part @ (kept[:, None] * projected)
         scores[rows] = targets[rows] - residuals / (1 - leverage[:, None])
     return scores
 
@@ -56,28 +80,25 @@ def _sharpness(scores: np.ndarray, targets: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-2, 7), options={"xatol": 1e-7}).x))
 
 
-class Fit(NamedTuple):
-    dual: np.ndarray  # Uᵀ(targets) / (spectrum + penalty), for each class
-    prior: np.ndarray
-    penalty: float
-    sharpness: float
-    left_out: np.ndarray  # each case's scores from a fit without it
-
-
-def fit_ridge(basis: Basis, y: np.ndarray) -> Fit:
-    """Regress one-hot targets, with an intercept and the penalty of least leave-one-out error.
+def fit_ridge(features: np.ndarray, y: np.ndarray) -> tuple[Fit, np.ndarray]:
+    """The fit of least leave-one-out error, and each case's scores from a fit without it.
 
     The only case of a class is always wrong when it is left out, so it does not judge.
+    `features` is used up.
     """
-    targets = np.eye(y.max() + 1)[y]
+    targets, mean = np.eye(y.max() + 1)[y], features.mean(axis=0, dtype=np.float64)
     prior, judges = targets.mean(axis=0), np.bincount(y)[y] > 1
-    projected = sum(basis.vectors[rows].T @ (targets[rows] - prior) for rows in row_batches(len(y)))
+    vectors, axes, strengths = _decompose(features, mean)
+    projected = np.sum([vectors[r].T @ (targets[r] - prior) for r in _row_batches(len(y))], axis=0)
+
+    def left_out(penalty: float) -> np.ndarray:
+        return _left_out_scores(vectors, targets, projected, strengths / (strengths + penalty))
 
     def error(penalty: float) -> float:
-        scores = _left_out_scores(basis, targets, np.asarray(projected), penalty)
-        return float(np.square(scores - targets)[judges].sum())
+        return float(np.square(left_out(penalty) - targets)[judges].sum())
 
     penalty = float(min(PENALTIES, key=error)) if judges.any() else _UNTESTED_PENALTY
-    scores = _left_out_scores(basis, targets, np.asarray(projected), penalty)
+    scores = left_out(penalty)
     sharpness = _sharpness(scores[judges], targets[judges]) if judges.any() else _UNTESTED_SHARPNESS
-    return Fit(projected / (basis.spectrum + penalty)[:, None], prior, penalty, sharpness, scores)
+    coefficients = axes @ (projected * (strengths / (strengths + penalty))[:, None])
+    return Fit(coefficients, prior - mean @ coefficients, sharpness, penalty), scores

@@ -1,15 +1,14 @@
-"""One ridge classifier on the similarities to reference cases under every member's distance.
+"""One ridge classifier on the similarity to each reference case, averaged over the members.
 
 A member is anything with ``_distances(X)``, the matrix from X to the references, or for
 ``X=None`` among them. It should be on the scale of the values, not of their squares.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from aeon_ene.base import progress
 from aeon_ene.cases import Series, select
@@ -22,15 +21,11 @@ _STRAY = 1.5  # nearest-neighbour distance over the median distance; real cases 
 
 
 def check_references(max_references: int | None, cases: int, members: int) -> None:
-    count = (
-        cases
-        if max_references is None
-        else min(integer("max_references", max_references, 2), cases)
-    )
-    size = 8 * count * count * (3 * members + 5) + 4 * count * cases
-    require_memory(
-        size, f"stacking {cases:,} cases on {count:,} references", "lower max_references"
-    )
+    most = cases if max_references is None else integer("max_references", max_references, 2)
+    count = min(most, cases)
+    size = 8 * count * count * (members + 8) + 4 * count * cases
+    what = f"stacking {cases:,} cases on {count:,} references"
+    require_memory(size, what, "lower max_references")
 
 
 def _without_self(distances: np.ndarray) -> np.ndarray:
@@ -42,35 +37,42 @@ def _median_positive(distances: np.ndarray) -> float:
     return float(np.median(usable)) if usable.size else 1.0
 
 
-def _similarities(members: Sequence[Any], scales: np.ndarray, X: Series) -> np.ndarray:
-    """Of shape (cases, members × references)."""
-    blocks = [
-        m._distances(X) / -np.float64(scale) for m, scale in zip(members, scales, strict=True)
-    ]
-    return np.exp(np.hstack(blocks))
+def _similarity(distances: np.ndarray, scale: float) -> np.ndarray:
+    """1 for equal cases, and 0.4 at the median distance."""
+    return 1 / (1 + 1.5 * np.square(np.minimum(np.divide(distances, scale, dtype=float), 1e30)))
 
 
 def _batches(count: int) -> list[np.ndarray]:
     return np.split(np.arange(count), range(_QUERIES_AT_ONCE, count, _QUERIES_AT_ONCE))
 
 
-class Stack(NamedTuple):
-    """Class scores are ``exp(−distances / scales) @ coefficients + intercepts``."""
+class Blend(NamedTuple):
+    """From the members' distances to one similarity for each reference that is `kept`."""
 
-    references: np.ndarray  # their indices in the training data
-    labels: np.ndarray
     scales: np.ndarray
-    coefficients: np.ndarray
-    intercepts: np.ndarray
-    sharpness: float
-    penalty: float
+    gains: np.ndarray
+    kept: np.ndarray
+
+    def __call__(self, matrices: Iterable[np.ndarray]) -> np.ndarray:
+        parts = zip(matrices, self.scales, self.gains, strict=True)
+        return np.asarray(sum(gain * _similarity(d, scale) for d, scale, gain in parts))[
+            :, self.kept
+        ]
+
+    def of(self, members: Sequence[Any], X: Series, rows: np.ndarray) -> np.ndarray:
+        return self(member._distances(select(X, rows)) for member in members)
+
+
+class Stack(NamedTuple):
+    references: np.ndarray  # the indices in the training data of those that are kept
+    labels: np.ndarray
+    blend: Blend
+    fit: ridge.Fit
 
     def probabilities(self, owner: Any, members: Sequence[Any], X: Series) -> np.ndarray:
-        scores = [
-            _similarities(members, self.scales, select(X, rows)) @ self.coefficients
-            for rows in progress(owner, _batches(len(X)), "predict")
-        ]
-        return softmax((np.vstack(scores) + self.intercepts) * self.sharpness, axis=1)
+        batches = progress(owner, _batches(len(X)), "predict")
+        scores = [self.fit.scores(self.blend.of(members, X, rows)) for rows in batches]
+        return self.fit.probabilities(np.vstack(scores))
 
     def influences(
         self, members: Sequence[Any], X: Series, classes: np.ndarray, count: int
@@ -78,12 +80,9 @@ class Stack(NamedTuple):
         """The references that add most to the score of each query's predicted class."""
         count, tables = min(integer("n_cases", count), len(self.references)), []
         for rows in _batches(len(X)):
-            similarities = _similarities(members, self.scales, select(X, rows))
-            predicted = (similarities @ self.coefficients + self.intercepts).argmax(axis=1)
-            terms = (similarities * self.coefficients.T[predicted]).reshape(
-                len(rows), len(members), -1
-            )
-            added = terms.sum(axis=1)
+            similarities = self.blend.of(members, X, rows)
+            predicted = self.fit.scores(similarities).argmax(axis=1)
+            added = similarities * self.fit.coefficients.T[predicted]
             top = np.argsort(-added, axis=1, kind="stable")[:, :count]
             columns = {
                 "query": rows.repeat(count),
@@ -94,23 +93,6 @@ class Stack(NamedTuple):
             }
             tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
-
-
-def _project(owner: Any, features_of: Any, cases: np.ndarray, rank: int) -> tuple[Any, ...]:
-    """The basis of more cases than there are references, its rotation, and the cases' mean."""
-    features = np.empty((len(cases), rank), np.float64 if len(cases) <= 4 * rank else np.float32)
-    for rows in progress(owner, _batches(len(cases)), "fit"):
-        features[rows] = features_of(cases[rows])
-    mean, batches = features.mean(axis=0, dtype=np.float64), ridge.row_batches(len(cases))
-    gram = np.zeros((rank, rank))
-    for rows in batches:
-        centred = features[rows] - mean
-        gram += centred.T @ centred
-    rotation, spectrum = ridge.principal_axes(gram) if rank else (gram, np.zeros(0))
-    vectors = features[:, : len(spectrum)]  # in place, since this is the one array that grows
-    for rows in batches:
-        vectors[rows] = (features[rows] - mean) @ (rotation / np.sqrt(spectrum))
-    return ridge.Basis(vectors, spectrum), rotation, mean
 
 
 def _strays(matrices: list[np.ndarray], y: np.ndarray) -> np.ndarray:
@@ -125,25 +107,18 @@ def _strays(matrices: list[np.ndarray], y: np.ndarray) -> np.ndarray:
     return stray & np.isin(y, y[~stray])
 
 
-def _reference_features(
-    matrices: list[np.ndarray], kept: np.ndarray, y: np.ndarray, error_rates: Any
-) -> tuple[np.ndarray, ...]:
-    """Centred and weighted similarities, and the scales, centre, gains and errors behind them."""
-    scales, errors = np.empty((2, len(matrices)))
-    features = np.empty((kept.sum(), len(matrices), len(kept)))
+def _fit_blend(matrices: list[np.ndarray], y: np.ndarray, errors: Any) -> tuple[Blend, np.ndarray]:
+    """The blend, and the members' error rates; these are by leave-one-out unless they are given."""
+    kept = ~_strays(matrices, y)
+    scales, contrasts, own_errors = np.empty((3, len(matrices)))
     for m, matrix in enumerate(matrices):
         own = matrix[np.ix_(kept, kept)]
         scales[m] = _median_positive(own)
-        errors[m] = np.mean(y[kept][_without_self(own).argmin(axis=1)] != y[kept])
-        features[:, m] = np.exp(matrix[kept] / -scales[m]) * kept
-    errors = errors if error_rates is None else error_rates
-    centre = features.mean(axis=0)
-    features -= centre
-    norms = np.einsum("imj,imj->m", features, features) / len(features)
-    gains = np.sqrt(rules.weights("stacked", errors) / np.where(norms > 1e-20, norms, np.inf))
-    features *= gains[:, None]
-    flat = features.reshape(len(features), -1)
-    return flat, scales, centre.ravel(), gains.repeat(len(kept)), errors
+        contrasts[m] = 1 - _similarity(own, scales[m]).mean()
+        own_errors[m] = np.mean(y[kept][_without_self(own).argmin(axis=1)] != y[kept])
+    errors = own_errors if errors is None else errors
+    gains = rules.weights("stacked", errors) / np.where(contrasts > 0, contrasts, np.inf)
+    return Blend(scales, gains, kept), errors
 
 
 def fit_stack(
@@ -156,39 +131,22 @@ def fit_stack(
 ) -> tuple[Stack, np.ndarray, np.ndarray]:
     """The stack, the members' error rates, and every case's leave-one-out probabilities.
 
-    The members hold the cases `references` of X. All of X but the strays trains the ridge. Past
-    the references, features are projected on the span of theirs, so that time and memory grow
-    linearly.
+    The members hold the cases `references` of X. All of X but the strays trains the ridge.
     """
-    labels = y[references]
     matrices = [member._distances(None) for member in progress(owner, members, "distances")]
-    stray = _strays(matrices, labels)
-    features, scales, centre, gains, errors = _reference_features(
-        matrices, ~stray, labels, error_rates
-    )
-    cases = np.delete(np.arange(len(y)), references[stray])
-    basis = ridge.principal_axes(features @ features.T)
-    if len(references) == len(y):
-        fit = ridge.fit_ridge(basis, y[cases])
-        coefficients, offset = gains[:, None] * (features.T @ (basis.vectors @ fit.dual)), 0.0
-    else:
-        axes = features.T @ (basis.vectors / np.sqrt(basis.spectrum))
-        axes *= gains[:, None]
-        del features, matrices
-
-        def features_of(rows: np.ndarray) -> np.ndarray:
-            return (_similarities(members, scales, select(X, rows)) - centre) @ axes
-
-        basis, rotation, mean = _project(owner, features_of, cases, axes.shape[1])
-        fit = ridge.fit_ridge(basis, y[cases])
-        weights = rotation @ (np.sqrt(basis.spectrum)[:, None] * fit.dual)
-        coefficients, offset = axes @ weights, mean @ weights
-    intercepts = fit.prior - centre @ coefficients - offset
-    stack = Stack(references, labels, scales, coefficients, intercepts, fit.sharpness, fit.penalty)
-    left_out = np.empty((len(y), len(fit.prior)))
-    left_out[cases] = softmax(fit.left_out * fit.sharpness, axis=1)
-    if stray.any():
-        left_out[references[stray]] = stack.probabilities(
-            owner, members, select(X, references[stray])
-        )
+    blend, errors = _fit_blend(matrices, y[references], error_rates)
+    kept, strays = references[blend.kept], references[~blend.kept]
+    others = np.delete(np.arange(len(y)), references)
+    cases = np.concatenate([kept, others])
+    many = len(cases) > 4 * len(kept)
+    features = np.empty((len(cases), len(kept)), np.float32 if many else np.float64)
+    features[: len(kept)] = blend(matrices)[blend.kept]
+    del matrices
+    for rows in progress(owner, _batches(len(others)), "fit") if len(others) else ():
+        features[len(kept) + rows] = blend.of(members, X, others[rows])
+    fit, scores = ridge.fit_ridge(features, y[cases])
+    stack, left_out = Stack(kept, y[kept], blend, fit), np.empty((len(y), scores.shape[1]))
+    left_out[cases] = fit.probabilities(scores)
+    if len(strays):
+        left_out[strays] = stack.probabilities(owner, members, select(X, strays))
     return stack, errors, left_out

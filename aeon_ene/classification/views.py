@@ -45,6 +45,24 @@ class Units(NamedTuple):
         return np.clip((X - self.level) / self.spread, -_FARTHEST, _FARTHEST)
 
 
+class Scores(NamedTuple):
+    """The usual level and spread of each entry of a profile."""
+
+    level: np.ndarray
+    unit: np.ndarray
+
+    @classmethod
+    def of(cls, profiles: np.ndarray) -> "Scores":
+        usual = _winsorised(profiles)
+        spread = usual.std(axis=0, dtype=np.float64)
+        # The added terms keep near-constant entries small.
+        return cls(np.median(usual, axis=0), spread + 0.05 * spread.mean() + 1e-6)
+
+    def __call__(self, profiles: np.ndarray) -> np.ndarray:
+        """Each profile as a series of one channel."""
+        return ((profiles - self.level) / self.unit)[:, None]
+
+
 def _directions(sets: int, channels: int, width: int, random: Any) -> np.ndarray:
     """Random unit vectors. Each looks at one channel or a few, and seldom at most of them."""
     count = _DIRECTIONS * min(int(np.ceil(np.sqrt(channels))), 4)
@@ -81,6 +99,22 @@ class Outline:
         return self.units(self._reduce(X))
 
 
+class Spectrum:
+    """The root of the amplitude at each frequency."""
+
+    def __init__(self, X: Series):
+        self.length, self.units = median_length(X), Units.of(X)
+        self.scores = Scores.of(self._profiles(X))
+
+    def _profiles(self, X: Series) -> np.ndarray:
+        amplitudes = np.abs(np.fft.rfft(self.units(resampled(X, self.length)), norm="ortho"))
+        # The root would magnify the rounding error of an amplitude that is zero.
+        return np.sqrt(amplitudes + 1e-6).reshape(len(X), -1)
+
+    def __call__(self, X: Series) -> np.ndarray:
+        return self.scores(self._profiles(X))
+
+
 class Subsequences:
     """The distribution of a series' short subsequences, wherever they occur, at several dilations.
 
@@ -102,10 +136,7 @@ class Subsequences:
             some = [self.units(self._source(case[None])) for case in X[:: max(len(X) // 256, 1)]]
             sizes = [[_sizes(self._windows(x, d)).mean() for d in self.dilations] for x in some]
             self.floors += 0.1 * _winsorised(np.array(sizes)).mean(axis=0) + 1e-6
-        profiles = _winsorised(self._profiles(X))
-        spread = profiles.std(axis=0, dtype=np.float64)
-        self.level = np.median(profiles, axis=0)
-        self.unit = spread + 0.05 * spread.mean() + 1e-6  # so that near-constant ones stay small
+        self.scores = Scores.of(self._profiles(X))
 
     def _source(self, X: np.ndarray) -> np.ndarray:
         X = at_least(X, self.shortest)
@@ -136,5 +167,4 @@ class Subsequences:
         return np.vstack([self._profile(X[i : i + step]) for i in range(0, len(X), step)])
 
     def __call__(self, X: Series) -> np.ndarray:
-        """One vector for each series, with each quantile in units of its spread."""
-        return ((self._profiles(X) - self.level) / self.unit)[:, None]
+        return self.scores(self._profiles(X))

@@ -1,0 +1,57 @@
+"""The members of ENEPlus: each a view of the series, and a distance between two such views."""
+
+from typing import Any
+
+import numpy as np
+
+from aeon_ene.cases import Cases, Series
+from aeon_ene.classification.views import Outline, Spectrum, Subsequences
+from aeon_ene.engine import jobs
+from aeon_ene.measures.catalogue import resolve
+
+
+def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:
+    # Two random points in standard units cost about `cost_exponent` for each channel.
+    params = {"warp_penalty": 0.16 * cost_exponent * len(X[0]), "cost_exponent": cost_exponent}
+    return Outline(X, slopes), "adtw", {"window": 0.3, **params}
+
+
+# name: (references, random) -> the view, and the distance between two of them
+RECIPE: dict[str, Any] = {
+    "warped": lambda X, random: _warped(X, False, 2),
+    "warped_slopes": lambda X, random: _warped(X, True, 1),
+    "subsequences": lambda X, random: (Subsequences(X, random, False, False), "euclidean", {}),
+    "shapes": lambda X, random: (Subsequences(X, random, True, False), "euclidean", {}),
+    "slope_shapes": lambda X, random: (Subsequences(X, random, True, True), "euclidean", {}),
+    "spectrum": lambda X, random: (Spectrum(X), "euclidean", {}),
+}
+
+
+class ViewMember:
+    """A distance between views of series, with the references that it is measured against.
+
+    A pickle holds the references as series; their views are made again when first needed.
+    """
+
+    def __init__(self, view: Any, distance: str, params: dict[str, Any], X: Series, y: np.ndarray):
+        self.view, self.distance, self.params, self.X, self.y = view, distance, params, X, y
+        self.n_jobs, self.device = 1, "cpu"
+        self._viewed: Cases | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_viewed": None}
+
+    def _distances(self, X: Series | None) -> np.ndarray:
+        references = self._viewed = self._viewed or Cases(self.view(self.X))
+        queries = None if X is None else Cases(self.view(X))
+        job = references.job(resolve(self.distance, self.params), queries, np.float32)
+        matrix = jobs.distance_matrix(job, self.device, self.n_jobs)
+        return np.sqrt(matrix) if job.metric.band else matrix
+
+    def kneighbors(self, X: Series, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
+        distances = self._distances(X)
+        indices = np.argsort(distances, axis=1, kind="stable")[:, :n_neighbors]
+        return np.take_along_axis(distances, indices, 1), indices
+
+    def predict(self, X: Series) -> np.ndarray:
+        return self.y[self._distances(X).argmin(axis=1)]
