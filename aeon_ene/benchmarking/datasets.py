@@ -71,6 +71,8 @@ def _read_ts(path: Path) -> tuple[Any, np.ndarray]:
         raise ValueError("it has no class labels")
     if header["timestamps"]:  # aeon's reader drops the signs and the whole numbers of these
         raise ValueError("it has timestamps; save the values alone, with '@timeStamps false'")
+    if len(set(header["class_values"])) < len(header["class_values"]):
+        raise ValueError("two of its class labels differ only in case, which .ts ignores")
     return X, np.char.strip(y.astype(str))
 
 
