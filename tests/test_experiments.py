@@ -222,6 +222,12 @@ def test_an_unreadable_file_is_named(tmp_path, text, message):
         load_dataset("Own", tmp_path)
 
 
+def test_ts_labels_that_differ_only_in_case_are_not_merged(tmp_path):
+    write_dataset(tmp_path, ".ts", "@classLabel true a A\n@data\n1,2:a\n3,4:A\n")
+    with pytest.raises(ValueError, match="differ only in case"):
+        load_dataset("Own", tmp_path)
+
+
 def test_a_gap_inside_a_tsv_series_is_not_padding(tmp_path):
     write_dataset(tmp_path, ".tsv", TSV.replace("0.5\t1", "0.5\tNaN"))
     assert np.isnan(load_dataset("Own", tmp_path).X_train[0]).tolist() == [[False, True, False]]

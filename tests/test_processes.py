@@ -40,6 +40,22 @@ def test_the_cache_serves_a_kernel_until_its_recurrence_changes(python, package_
     assert python(ONE_MATRIX) == "6.0 0"
 
 
+def test_a_measure_from_outside_the_package_is_never_served_stale(python):
+    script = """
+        from typing import NamedTuple
+        from aeon_ene.distances import distance
+        from aeon_ene.measures import algebra, catalogue, recurrence
+
+        class Own(recurrence.Recurrence, NamedTuple("Own", [])):
+            def cell(self, at, diagonal, up, left):
+                return algebra.minimum(diagonal, up, left) + {step}
+
+        catalogue.MEASURES["own"] = catalogue.Entry(lambda: Own())
+        print(distance([0, 0], [0, 0], "own"))
+    """
+    assert [python(script.format(step=step)) for step in (1, 2)] == ["2.0", "4.0"]
+
+
 @posix
 def test_a_read_only_install_caches_in_the_users_folder(python, package_copy, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)

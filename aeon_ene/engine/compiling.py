@@ -13,51 +13,55 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.caching import IndexDataCacheFile
 
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = sorted([*_PACKAGE.glob("measures/*.py"), *_PACKAGE.glob("engine/**/*.py")])
 SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()
 
 
+def _is_foreign(kind: Any) -> bool:
+    """Whether a type holds a measure from outside this package, whose source no stamp covers."""
+    named = isinstance(kind, numba.types.BaseNamedTuple)
+    if named and not kind.instance_class.__module__.startswith(f"{_PACKAGE.name}."):
+        return True
+    return isinstance(kind, tuple | numba.types.BaseTuple) and any(map(_is_foreign, kind))
+
+
 class _FilePerSignature(IndexDataCacheFile):
     def _name(self, key: Any) -> str:
-        return self._data_name_pattern.replace("{number:d}", _digest(key))
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:20]
+        return self._data_name_pattern.replace("{number:d}", digest)
 
     def save(self, key: Any, data: Any) -> None:
-        self._save_data(self._name(key), (self._source_stamp, self._dump(data)))
+        if not _is_foreign(key[0]):
+            self._save_data(self._name(key), (self._source_stamp, self._dump(data)))
 
     def load(self, key: Any) -> Any:
         try:
             stamp, data = self._load_data(self._name(key))
         except OSError:
             return None
-        return pickle.loads(data) if stamp == self._source_stamp else None
+        fresh = stamp == self._source_stamp and not _is_foreign(key[0])
+        return pickle.loads(data) if fresh else None
 
 
-def _digest(key: Any) -> str:
-    return hashlib.sha256(repr(key).encode()).hexdigest()[:20]
-
-
-class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]):
-        super().__init__(function)
-        stamp = numba.__version__, SOURCE_HASH, self._impl.locator.get_source_stamp()
-        self._cache_file = _FilePerSignature(self._cache_path, self._impl.filename_base, stamp)
+def cached(dispatcher: Any) -> Any:
+    """Keep the compiled forms of a CPU function or a CUDA kernel on disk."""
+    dispatcher.enable_caching()
+    cache = dispatcher._cache
+    stamp = numba.__version__, SOURCE_HASH, cache._impl.locator.get_source_stamp()
+    cache._cache_file = _FilePerSignature(cache._cache_path, cache._impl.filename_base, stamp)
+    return dispatcher
 
 
 # Left unset, fastmath is inherited from whichever function happens to call first.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 
 
-def _cached(dispatcher: Any) -> Any:
-    dispatcher._cache = _Cache(dispatcher.py_func)
-    return dispatcher
-
-
 def compiled(function: Callable[..., Any]) -> Any:
     """A cached function that releases the GIL and may allocate arrays."""
-    return _cached(numba.njit(**_OPTIONS, _nrt=True)(function))
+    return cached(numba.njit(**_OPTIONS, _nrt=True)(function))
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -65,7 +69,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     A CUDA thread can call it too, unless it uses lanes.
     """
-    return _cached(numba.njit(**_OPTIONS, _nrt=False)(function))
+    return cached(numba.njit(**_OPTIONS, _nrt=False)(function))
 
 
 def routine(function: Callable[..., Any]) -> Any:
@@ -75,4 +79,4 @@ def routine(function: Callable[..., Any]) -> Any:
 
 def with_fastmath(dispatcher: Any) -> Any:
     """A private copy of another library's function, rounding as it does under a fastmath caller."""
-    return _cached(numba.njit(fastmath=True)(dispatcher.py_func))
+    return cached(numba.njit(fastmath=True)(dispatcher.py_func))

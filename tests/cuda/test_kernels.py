@@ -184,6 +184,17 @@ def test_arrays_of_other_libraries(library):
     np.testing.assert_array_equal(result, pairwise_distance(X[:, :, ::2], method="dtw"))
 
 
+@pytest.mark.skipif(SIMULATED, reason="the simulator compiles nothing")
+def test_a_later_process_loads_its_kernels_from_disk(python):
+    script = """
+        from aeon_ene.distances import pairwise_distance
+        from aeon_ene.engine.cuda.pairs import pair_threads
+        print(pairwise_distance([[0, 0], [3, 3]], method="dtw", device="cuda")[0, 1])
+        print(sum(pair_threads.stats.cache_hits.values()))
+    """
+    assert [python(script) for _ in range(2)][1].split() == ["18.0", "1"]
+
+
 def test_auto_uses_the_gpu_only_for_a_large_job(threads, launches, monkeypatch):
     X = naive.walks(16, 3, 9)
     small = pairwise_distance(X, method="dtw", device="auto")

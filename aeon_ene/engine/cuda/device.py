@@ -3,12 +3,13 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from numba import config, cuda
 
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.compiling import cached, kernel
 
 BLOCK = 128  # threads
 _MOST_MEMORY = 4 << 30  # more would not make a tile faster
@@ -31,21 +32,33 @@ def available() -> bool:
     return bool(nvvm.is_available())
 
 
+def launchable(function: Callable[..., None]) -> Any:
+    """A CUDA kernel, whose one argument is a tuple of numbers, arrays and such tuples."""
+    return cuda.jit(function) if config.ENABLE_CUDASIM else cached(cuda.jit(function))
+
+
 @kernel
 def _clear(first: int, last: int, values: Any) -> None:
     for k in range(first, last):
         values[k] = 0
 
 
+_body: Any = None  # each copy of `_each` has its own
+
+
+def _each(task: Any) -> None:
+    index = cuda.grid(1)
+    if index < task[0]:
+        _body(np.int64(index), np.int64(index + 1), *task[1])
+
+
 @cache
 def _thread_for_each_index(function: Any) -> Any:
-    def each(task: Any) -> None:
-        index = cuda.grid(1)
-        if index < task[0]:
-            function(np.int64(index), np.int64(index + 1), *task[1])
-
-    each.__qualname__ = each.__name__ = f"each_{function.__name__}"
-    return cuda.jit(each)
+    """A closure would be simpler, but numba cannot cache one that holds a compiled function."""
+    name = f"each_{function.__name__}"
+    each = FunctionType(_each.__code__, {**globals(), "_body": function}, name)
+    each.__qualname__ = f"{name}_{function.py_func.__module__.replace('.', '_')}"
+    return launchable(each)
 
 
 def _map_arrays(convert: Callable[[Any], Any], value: Any) -> Any:
@@ -108,7 +121,6 @@ class Gpu:
             cuda.synchronize()
 
     def launch(self, function: Any, blocks: int, threads: int, task: tuple[Any, ...]) -> None:
-        """Run a kernel, whose one argument is a tuple of numbers, arrays and such tuples."""
         task = self.upload(task)
         if config.ENABLE_CUDASIM:  # its threads call compiled functions, which need real arrays
             task = _map_arrays(lambda item: getattr(item, "_ary", item), task)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import cuda
 
 from aeon_ene.engine.compiling import kernel
-from aeon_ene.engine.cuda.device import Gpu
+from aeon_ene.engine.cuda.device import Gpu, launchable
 from aeon_ene.engine.interval_keys import BLOCK, STARTS, Sums, accumulate, right_neighbours
 
 _KEYS_IN_A_LAUNCH = 1 << 37
@@ -17,7 +17,7 @@ def _flags(sums: Sums, q: int, start: int, stop: int) -> Any:
     return right_neighbours(sums, q, start, stop, None, len(sums.labels))
 
 
-@cuda.jit
+@launchable
 def count_intervals(task: Any) -> None:
     """The threads of a warp take consecutive ends, which lie together in the table."""
     sums, queries, counts = task

@@ -7,6 +7,7 @@ from numba import cuda
 
 from aeon_ene.engine.access import Stored
 from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.statistics import conclude, drain_entropy, lockstep_totals
 from aeon_ene.engine.tracing import unrolled
 from aeon_ene.measures.catalogue import MOST_BINS
@@ -48,7 +49,7 @@ def _joint_entropy(p: int, x: Any, y: Any, n_bins: int, table: Any, counts: Any,
         out[q * len(y.starts) + c] += drain_entropy(counts, 2 * n_bins, length, table)
 
 
-@cuda.jit
+@launchable
 def joint_entropies(task: Any) -> None:
     x, y, n_bins, table, out = task
     p, counts = cuda.grid(1), cuda.local.array(_HISTOGRAM, np.int32)

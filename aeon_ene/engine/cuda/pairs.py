@@ -12,6 +12,7 @@ from numba import cuda
 
 from aeon_ene.engine.access import Interleaved, Stored, read
 from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
 from aeon_ene.engine.tracing import unrolled
 
@@ -98,7 +99,7 @@ def _sweep_pairs(pairs: Pairs, rows: Any, strip: Any, thread: int, threads: int)
         record(pairs, q, c, total)
 
 
-@cuda.jit
+@launchable
 def pair_threads(task: Any) -> None:
     """Each thread owns one matrix row of scratch, and strides over the pairs."""
     pairs, rows, strip = task

@@ -12,6 +12,7 @@ from numba import config, cuda
 
 from aeon_ene.engine.access import Stored, read, sample, write
 from aeon_ene.engine.compiling import kernel, routine
+from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.cuda.pairs import Pairs, is_wanted, pair_at, record, record_unwanted
 from aeon_ene.engine.sweep import borders, finish, first_front, load_strip, next_front
 from aeon_ene.engine.symbols import Memory, Symbol
@@ -154,7 +155,7 @@ else:
         return cuda.shfl_up_sync(0xFFFFFFFF, value, 1)
 
 
-@cuda.jit
+@launchable
 def wave(task: Any) -> None:
     """A block of one warp for each pair and each stripe from `lowest` on."""
     waves, number, lowest = task
