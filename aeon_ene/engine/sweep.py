@@ -19,6 +19,7 @@ from aeon_ene.engine.tracing import traced
 from aeon_ene.measures.algebra import maximum, minimum, where
 from aeon_ene.measures.recurrence import Site
 
+READ_AHEAD = 2  # entries past the end of `Pair.row` that a GPU thread may load
 _EXTENSION = 6  # columns that a strip goes on for before it asks again whether it is alive
 
 
@@ -97,18 +98,23 @@ def next_front(
 def _advance(
     measure: Any, pair: Pair, strip: Strip, start: Symbol, stop: Symbol, front: Any, edge: Any
 ) -> tuple[Symbol, ...]:
-    def column(j: Symbol, front: Any) -> tuple[Symbol, ...]:
-        front = next_front.inline(measure, pair, strip, j, pair.row.load(j), front, edge)
+    def column(j: Symbol, up: Symbol, front: Any) -> tuple[Symbol, ...]:
+        front = next_front.inline(measure, pair, strip, j, up, front, edge)
         pair.row.store(j, front[-1])
         return front
 
-    if edge is None and start.on_gpu:  # two columns a turn save copying the front's registers
-        turns = (stop - start) / 2
-        front = fold(
-            0, turns, front, lambda t, f: column(start + 2 * t + 1, column(start + 2 * t, f))
-        )
+    def two_columns(turn: Symbol, state: Any) -> list[Symbol]:
+        j, (up, next_up, *front) = start + 2 * turn, state
+        ahead = pair.row.load(j + 2), pair.row.load(j + 3)
+        return [*ahead, *column(j + 1, next_up, column(j, up, front))]
+
+    # Two columns a turn save copying the front's registers. The row is in device memory, whose
+    # latency the few resident warps cannot hide, so it is read a turn ahead.
+    if edge is None and start.on_gpu:
+        turns, ahead = (stop - start) / 2, (pair.row.load(start), pair.row.load(start + 1))
+        front = fold(0, turns, [*ahead, *front], two_columns)[READ_AHEAD:]
         start += 2 * turns
-    return fold(start, stop, front, column)
+    return fold(start, stop, front, lambda j, front: column(j, pair.row.load(j), front))
 
 
 @traced

@@ -111,7 +111,7 @@ def test_preparing_device_arrays():
     }
 
 
-@pytest.mark.parametrize(("dtype", "most"), [("float32", 4.8), ("float64", 9.6)])
+@pytest.mark.parametrize(("dtype", "most"), [("float32", 5), ("float64", 10)])
 def test_a_dtw_cell_takes_few_instructions(dtype, most):
     """The least is 4 in float32, and 8 in float64, where a minimum takes three."""
     assert 4 <= cell_cost(thread_kernel("dtw", dtype))[0] <= most

@@ -13,6 +13,7 @@ from aeon_ene.engine.cuda.pairs import Pairs, pair_threads
 from aeon_ene.engine.margins import screen_margin
 from aeon_ene.engine.shapes import kernel_form, shapes_of
 from aeon_ene.engine.statistics import bits_table
+from aeon_ene.engine.sweep import READ_AHEAD
 from aeon_ene.engine.tiles import Job, Tile
 from aeon_ene.engine.tracing import unrolled
 
@@ -102,7 +103,7 @@ class CudaBackend:
             return pairs.out
         threads = max(min(count, MOST_THREADS, 2 * fitting), 1)
         block = min(threads, BLOCK)
-        rows = gpu.empty(threads // block * block * (m + 1), dtype)
+        rows = gpu.empty(threads // block * block * (1 + m + READ_AHEAD), dtype)
         strip = unrolled(strip_rows(job, pairs.x.channels, dtype))
         gpu.launch(pair_threads, threads // block, block, (pairs, rows, strip))
         return pairs.out
