@@ -62,9 +62,9 @@ def _stretch(series: np.ndarray, length: int) -> np.ndarray:
 
 def resampled(X: Series, length: int) -> np.ndarray:
     """Every series at `length` samples."""
-    return (
-        np.stack([_stretch(x, length) for x in X]) if isinstance(X, list) else _stretch(X, length)
-    )
+    if isinstance(X, list):
+        return np.stack([_stretch(x, length) for x in X])
+    return _stretch(X, length)
 
 
 def at_least(X: Series, length: int) -> Series:

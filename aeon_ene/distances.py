@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine import inline, jobs
+from aeon_ene import inline
+from aeon_ene.engine import jobs
 from aeon_ene.engine.devices import parse_device
 from aeon_ene.engine.intake import as_series, collect, collect_both, on_device, precision
 from aeon_ene.engine.single import pair_function
@@ -193,9 +194,8 @@ def crd_distance(
     >>> round(crd_distance([0, 1, 3, 2, 5, 4, 4, 1], [1, 1, 2, 4, 4, 5, 2, 0]), 6)
     3.170679
     """
-    return distance(
-        inline.readable(x), inline.readable(y), "crd", n_bins=n_bins, alpha=alpha, **options
-    )
+    options.update(n_bins=n_bins, alpha=alpha)
+    return distance(inline.readable(x), inline.readable(y), "crd", **options)
 
 
 @inline.compiles_to(inline.ddtw)

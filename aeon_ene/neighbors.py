@@ -120,10 +120,9 @@ class EngineNeighbors(EngineEstimator):
         """The k nearest training cases; for ``X=None``, of each training case but itself."""
         if not on_engine(self._distance):
             return self._search_with_aeon(X, k)
+        job = self._job(None if X is None else Cases(X))
         with tracked(self, "search"):
-            return jobs.nearest(
-                self._job(None if X is None else Cases(X)), k, self._device, self.n_jobs
-            )
+            return jobs.nearest(job, k, self._device, self.n_jobs)
 
     def _search_with_aeon(self, X: Series | None, k: int) -> tuple[np.ndarray, np.ndarray]:
         queries, found = self.X_ if X is None else X, []

@@ -23,7 +23,8 @@ from harness import GROUPS, header, load, main, once, row, seconds, walks
 
 RESULTS = Path(os.environ.get("AEON_ENE_RESULTS", "results"))
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
-# Only these shaped any default: every other data set by name, and half of the multivariate ones.
+# The only test splits that shaped any default: every other data set by name, and half of the
+# multivariate ones.
 DEVELOPMENT = GROUPS["accuracy"][::2]
 MULTIVARIATE_DEVELOPMENT = ["ArticularyWordRecognition", "Epilepsy", "Handwriting", "Libras"]
 
@@ -32,7 +33,7 @@ OURS = {
     "ENE": "ENEClassifier",
     "ENE stacked": "ENEClassifier(rule='stacked')",
     "EAIW": "EAIWClassifier",
-    "EAIW raw": "EAIWClassifier(normalise=False, power=4)",
+    "EAIW, paper": "EAIWClassifier(normalise=True)",
     "StringKernel": "StringKernelClassifier",
 }
 PEERS = {"EE": "FastElasticEnsemble", "ROCKET": "RocketClassifier"}

@@ -1,6 +1,7 @@
 """The ensembles on one thread, beside the same methods on aeon's code."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,6 @@ from aeon.utils.numba.general import slope_derivative_3d
 from numba import njit
 
 from aeon_ene import EAIWClassifier, ENEClassifier, FastElasticEnsemble, ShapeletEvidenceClassifier
-from aeon_ene.cases import z_normalised
 from aeon_ene.classification.elastic_ensemble import settings_grid
 
 from harness import GROUPS, fastest, header, load, main, once, row, seconds, times, walks
@@ -131,7 +131,7 @@ def plain_interval_hits(X, y):
 
 
 def plain_eaiw_votes(model, queries):
-    votes, queries = np.zeros((len(queries), model.n_classes_)), z_normalised(queries)
+    votes, queries = np.zeros((len(queries), model.n_classes_)), model._prepared(queries)
     for (a, b), weight in zip(model.intervals_, model.weights_):
         parts = (np.ascontiguousarray(side[:, :, a : b + 1]) for side in (queries, model.X_))
         nearest = aeon.distances.dtw_pairwise_distance(*parts).argmin(axis=1)
@@ -231,6 +231,9 @@ assert ENEClassifier().fit(X, y).score(X, y) == 1
     header("A process that fits and predicts with ENE", "Wall time beyond importing aeon")
     row("The first, which compiles", seconds(first - aeon_alone))
     row("Later ones", seconds(later - aeon_alone))
+    log = subprocess.run([sys.executable, "-X", "importtime", "-c", ""], capture_output=True).stderr
+    hook = re.search(rb"(\d+) \| +_aeon_ene_autoload", log)
+    row("The hook alone, in any Python process", seconds(int(hook[1]) / 1e6))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,11 @@ minutes its time is extended linearly from the first cases, which favours it; th
 """
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 
 import aeon.distances
@@ -154,6 +156,35 @@ def estimators(_):
         )
 
 
+def delay(call, after):
+    """The seconds from a Ctrl-C, sent `after` seconds into a call, until the call gives up."""
+    timer = subprocess.Popen(["sh", "-c", f"sleep {after}; kill -INT {os.getpid()}"])
+    start = time.perf_counter()
+    try:
+        call()
+    except KeyboardInterrupt:
+        return time.perf_counter() - start - after
+    timer.kill()
+    raise AssertionError("the call ended before it could be interrupted")
+
+
+def interrupts(_):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    header("Ctrl-C", "Longest wait of five")
+    (X, y), long = problem(0, 6000, 400, 1), walks(1, 2, 500_000)
+    calls = {
+        "`distance`": lambda n: distances.distance(*long[:, :, : 125 * n], "dtw"),
+        "`pairwise_distance`": lambda n: distances.pairwise_distance(X[:n], method="dtw"),
+        "`nearest_neighbors`": lambda n: distances.nearest_neighbors(X[:n], method="msm"),
+    }
+    for model, _ in ESTIMATORS[2:8]:
+        calls[f"`{type(model).__name__}.fit`"] = lambda n, m=model: m.fit(X[:n], y[:n])
+    for name, call in calls.items():
+        call(300)
+        waits = [delay(partial(call, len(X)), after) for after in (0.3, 0.9, 1.7, 2.6, 3.5)]
+        row(name, seconds(max(waits)))
+
+
 def cold(_):
     header("First use, usual input, wall time", "With nothing compiled", "From the cache")
     script = f"""
@@ -183,4 +214,4 @@ print(time.perf_counter() - start)"""
 
 
 if __name__ == "__main__":
-    main(__doc__, functions, estimators, cold)
+    main(__doc__, functions, estimators, interrupts, cold)

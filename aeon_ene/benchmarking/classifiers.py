@@ -5,6 +5,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 from aeon.classification import BaseClassifier
@@ -82,14 +83,11 @@ def parse_classifier(text: str) -> tuple[str, Any]:
 def named_classifiers(entries: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
     """By label, from texts, classifiers, or a mapping of labels to either."""
     entries = [entries] if isinstance(entries, str | BaseClassifier) else entries
-    pairs = (
-        entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
-    )
+    pairs = entries.items() if isinstance(entries, Mapping) else zip(repeat(None), entries)
     named: dict[str, Any] = {}
     for given, entry in pairs:
-        label, classifier = (
-            parse_classifier(entry) if isinstance(entry, str) else (repr(entry), entry)
-        )
+        is_text = isinstance(entry, str)
+        label, classifier = parse_classifier(entry) if is_text else (repr(entry), entry)
         label = " ".join(str(given or label).removesuffix("()").split())
         if not isinstance(classifier, BaseClassifier):
             raise TypeError(f"{label} is not an aeon classifier")

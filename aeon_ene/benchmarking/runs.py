@@ -62,9 +62,8 @@ def _measure(label: str, classifier: Any, data: Dataset, split: int, identity: A
     }
     truth, predicted = np.searchsorted(classes, data.y_test), probabilities.argmax(axis=1)
     outcome = list(map(str, classes)), truth, predicted, probabilities
-    return Result(
-        label, data.name, split, identity, details, *outcome, fitted - started, finished - fitted
-    )
+    seconds = fitted - started, finished - fitted
+    return Result(label, data.name, split, identity, details, *outcome, *seconds)
 
 
 class Runner:

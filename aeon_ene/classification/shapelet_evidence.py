@@ -1,6 +1,6 @@
 """The shapelet ensemble with weighted Dempster-Shafer evidence of Song, Wang and Wang."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,65 +10,19 @@ from sklearn.utils import check_random_state
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress, tracked
 from aeon_ene.cases import Series, at_least, lengths_of, median_length
 from aeon_ene.classification import evidence, shapelet_candidates
-from aeon_ene.classification.shapelet_forest import grow_forest
-from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_list
+from aeon_ene.classification.shapelet_source import (
+    Channel,
+    Setup,
+    channel_of,
+    features_of,
+    fit_source,
+)
+from aeon_ene.classification.shapelet_trees import count_votes
 from aeon_ene.engine import jobs, workers
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.intake import collect
 from aeon_ene.engine.memory import require_memory
-from aeon_ene.engine.shapelets import Shapelets, best_matches
 from aeon_ene.measures.checks import integer, one_of
 
 _QUERIES_AT_ONCE = 4096
-
-
-class Source(NamedTuple):
-    """The classifier of one channel. Feature k is the distance of shapelet k, or past the last
-    shapelet, the position of one."""
-
-    origins: shapelet_candidates.Candidates
-    shapelets: Shapelets
-    unit: float  # of the channel's values, so that squares of them fit in float32
-    trees: Trees
-    accuracy: float
-    class_order: np.ndarray | None  # of a decision list
-
-
-def _channel(X: Series, channel: int, unit: float = 1.0) -> Collection:
-    part = [x[channel] / unit for x in X] if isinstance(X, list) else X[:, channel] / unit
-    return collect(part, "X")
-
-
-def _features(shapelets: Shapelets, series: Collection, device: Any, n_jobs: Any) -> np.ndarray:
-    matches = np.minimum(best_matches(shapelets, series, device, n_jobs), 1e30)
-    return np.hstack(matches, dtype=np.float32)
-
-
-def _fit_source(shared: Any, item: tuple[Collection, float, int], halt: Any) -> Source:
-    (y, longest, paper, n_shapelets, n_estimators, device), (series, unit, seed) = shared, item
-    random = np.random.RandomState(seed)
-    if n_shapelets is None:
-        candidates = shapelet_candidates.every_subsequence(series.lengths, longest)
-    else:
-        arguments = series.lengths, y, longest, n_shapelets, not paper, random
-        candidates = shapelet_candidates.sampled(*arguments)
-    features, count, order = (
-        _features(candidates.cut(series), series, device, 1),
-        len(candidates.case),
-        None,
-    )
-    if paper:
-        trees, order = grow_list(features[:, :count], y, y[candidates.case])
-        accuracy = float((count_votes(trees, features, len(order)).argmax(axis=1) == y).mean())
-    else:
-        trees, accuracy = grow_forest(features, y, n_estimators, random, halt)
-    # Keep the shapelets that some node tests, and at least one.
-    tests = trees.feature >= 0
-    used = np.unique(trees.feature[tests] % count) if tests.any() else np.zeros(1, int)
-    kind, shapelet = np.divmod(trees.feature[tests], count)
-    trees.feature[tests] = kind * len(used) + np.searchsorted(used, shapelet)
-    kept = candidates.select(used)
-    return Source(kept, kept.cut(series), unit, trees, accuracy, order)
 
 
 class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
@@ -155,28 +109,20 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=channels)
         ranges = np.median([np.ptp(x, axis=1) for x in X], axis=0)
         units = np.exp2(np.frexp(ranges)[1].astype(float)).tolist()  # dividing by them is exact
-        items = ((_channel(X, c, units[c]), units[c], int(seeds[c])) for c in range(channels))
+        items = (
+            Channel(c, channel_of(X, c, units[c]), units[c], seeds[c]) for c in range(channels)
+        )
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
         place, n_jobs = jobs.placement(self.device, work, self.n_jobs)
-        labels = np.searchsorted(self.classes_, y)
-        shared = (
-            labels,
-            self._span,
-            self.form == "list",
-            self.n_shapelets,
-            self.n_estimators,
-            str(place),
-        )
+        form = self.form == "list", self.n_shapelets, self.n_estimators
+        setup = Setup(np.searchsorted(self.classes_, y), self._span, *form, str(place))
         with tracked(self, "fit"):
-            fitted = {
-                item[2]: s
-                for item, s in workers.run(_fit_source, shared, items, channels, n_jobs, work)
-            }
-        self._sources, self._labels = [fitted[seed] for seed in seeds.tolist()], y
+            fits = workers.run(fit_source, setup, items, channels, n_jobs, work)
+            fitted = {channel.number: source for channel, source in fits}
+        self._sources, self._labels = [fitted[c] for c in range(channels)], y
         self.weights_ = np.array([source.accuracy for source in self._sources])
-        self.channels_ = evidence.credible(
-            self.weights_, 1 / self.n_classes_, self.masses == "paper"
-        )
+        chance = 1 / self.n_classes_
+        self.channels_ = evidence.credible(self.weights_, chance, self.masses == "paper")
         return self
 
     @property
@@ -196,14 +142,13 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
                 "values": [(p + mean) * s for p, mean, s in zip(pieces, shapelets.means, scales)],
             }
             tables.append(pd.DataFrame(columns))
-        return pd.concat(tables).sort_values(
-            "tests", ascending=False, kind="stable", ignore_index=True
-        )
+        table = pd.concat(tables)
+        return table.sort_values("tests", ascending=False, kind="stable", ignore_index=True)
 
     def _matches(self, X: Series, channel: int) -> np.ndarray:
         source = self._sources[channel]
-        series = _channel(at_least(X, self._span), channel, source.unit)
-        return _features(source.shapelets, series, self.device, self.n_jobs)
+        series = channel_of(at_least(X, self._span), channel, source.unit)
+        return features_of(source.shapelets, series, self.device, self.n_jobs)
 
     def _source_masses(self, X: Series, channel: int) -> np.ndarray:
         source, starts = self._sources[channel], range(0, len(X), _QUERIES_AT_ONCE)
@@ -216,9 +161,8 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         return evidence.without_small(evidence.ranked(ranking, source.accuracy))
 
     def _fused(self, X: Series) -> np.ndarray:
-        return evidence.fuse(
-            self._source_masses(X, c) for c in progress(self, self.channels_, "predict")
-        )
+        channels = progress(self, self.channels_, "predict")
+        return evidence.fuse(self._source_masses(X, channel) for channel in channels)
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         return evidence.pignistic(self._fused(X))

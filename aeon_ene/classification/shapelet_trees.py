@@ -53,10 +53,8 @@ def _best_splits(distances: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np
     Only splits that put the class on the near side count.
     """
     order = np.argsort(distances, axis=0, kind="stable")
-    ordered, inside = (
-        np.take_along_axis(distances, order, 0),
-        np.take_along_axis(own, order, 0).cumsum(0),
-    )
+    ordered = np.take_along_axis(distances, order, 0)
+    inside = np.take_along_axis(own, order, 0).cumsum(0)
     size, total, near = len(order), inside[-1], np.arange(1, len(order))[:, None]
     left = _impurity(inside[:-1], near) + _impurity(total - inside[:-1], size - near)
     usable = (ordered[1:] > ordered[:-1]) & (inside[:-1] * size > total * near)

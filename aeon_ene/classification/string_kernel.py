@@ -162,9 +162,8 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         starts = range(0, len(X), QUERIES_AT_ONCE)
-        return softmax(
-            np.vstack([self._scores(X[i : i + QUERIES_AT_ONCE]) for i in starts]), axis=1
-        )
+        scores = [self._scores(X[i : i + QUERIES_AT_ONCE]) for i in starts]
+        return softmax(np.vstack(scores), axis=1)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

@@ -93,9 +93,8 @@ def leave_one_out(job: Job, metrics: list[Metric], device: Any, n_jobs: int | No
     size, work, capacity = len(job.x), job.work * len(steps), workers.capacity(n_jobs)
     pairs = min(_TILE_PAIRS, max(size * size // capacity, 1))
     # Rows against all columns find close neighbours at once; only a single tile gains by mirroring.
-    tiling = Tiling(
-        job, pairs, min(size, pairs, jobs.CPU_TILE_PAIRS), size, mirrored=size * size <= pairs
-    )
+    widest = min(size, pairs, jobs.CPU_TILE_PAIRS)
+    tiling = Tiling(job, pairs, widest, size, mirrored=size * size <= pairs)
     best = [nobody_yet(size, 1) for _ in steps]
     for tile, found in workers.run(_grid_tile, steps, tiling, len(tiling), n_jobs, work):
         for total, part in zip(best, found, strict=True):

@@ -42,9 +42,8 @@ class GpuArray:
         self.source, self.shape = source, tuple(interface["shape"] if interface else source.shape)
         self.dtype = np.dtype(interface["typestr"] if interface else source.dtype)
         self.ndim = len(self.shape)
-        self.gpu = (
-            source.__dlpack_device__()[1] if hasattr(type(source), "__dlpack_device__") else None
-        )
+        placed = hasattr(type(source), "__dlpack_device__")
+        self.gpu = source.__dlpack_device__()[1] if placed else None
 
 
 def on_device(data: Any) -> bool:
@@ -59,9 +58,9 @@ def numeric(data: Any, name: str) -> Any:
     """A NumPy array or a `GpuArray` of real numbers."""
     if np.ma.is_masked(data):
         data = data.astype(float).filled(np.nan)
-    array: Any = (
-        data if type(data) is np.ndarray else (GpuArray if on_device(data) else np.asarray)(data)
-    )
+    array: Any = data
+    if type(data) is not np.ndarray:
+        array = GpuArray(data) if on_device(data) else np.asarray(data)
     if isinstance(array, GpuArray) and array.dtype == np.float16:
         raise TypeError(f"{name} is a GPU array of float16; convert it to float32")
     if array.dtype.kind not in "fiub":
@@ -85,12 +84,9 @@ def shape_of(series: Any) -> tuple[int, int]:
 
 
 def _is_list_of_series(data: Any) -> bool:
-    listed = (
-        data.dtype == object and data.ndim == 1
-        if isinstance(data, np.ndarray)
-        else isinstance(data, Sequence)
-    )
-    return listed and not isinstance(data, str) and len(data) > 0 and hasattr(data[0], "__len__")
+    objects = isinstance(data, np.ndarray) and data.dtype == object and data.ndim == 1
+    listed = objects or (not isinstance(data, np.ndarray | str) and isinstance(data, Sequence))
+    return listed and len(data) > 0 and hasattr(data[0], "__len__")
 
 
 def as_cases(data: Any, name: str) -> Cases:

@@ -46,9 +46,8 @@ def _backend(device: Device) -> Any:
 
 def _gpu_limits(job: Job, budget: int) -> tuple[int, int]:
     """The most pairs in a tile, and the most cases on either side of it."""
-    pairs = min(
-        GPU_TILE_PAIRS, budget // 8, GPU_TILE_CELLS // (job.band_size[0] * job.x.channels + 1)
-    )
+    cells = job.band_size[0] * job.x.channels + 1
+    pairs = min(GPU_TILE_PAIRS, budget // 8, GPU_TILE_CELLS // cells)
     if job.ragged and job.metric.band and not job.metric.band.full:  # each shape has its own band
         pairs = min(pairs, min(BAND_BUDGET * 16, budget // 8) // job.x.longest)
     longest = max(job.x.longest, job.y.longest)

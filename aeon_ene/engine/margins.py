@@ -36,8 +36,10 @@ def screen_margin(job: Job) -> Margin | None:
 
     Either precision's distance is at most w(the other's). A true neighbour is, in float64, no
     farther than the k-th best, so its float32 value is within w(w(k-th best)) in either precision.
-    None means that there is no bound, or none tight enough to rule anything out.
+    None means that the job is in float32 already, or has no bound tight enough to be of use.
     """
+    if job.dtype != np.float64:
+        return None
     x, y = job.x, job.y
     magnitude, relative = max(x.magnitude, y.magnitude), rounding(job, np.float32)
     if not 1e-10 < magnitude < LARGEST_VALUE[np.dtype(np.float32)] or relative > 0.02:

@@ -19,10 +19,9 @@ from aeon_ene.engine.cpu.packing import (
 )
 from aeon_ene.engine.devices import Device, find_gpu
 from aeon_ene.engine.symbols import Symbol, fold
-from aeon_ene.engine.tracing import traced, unrolled
+from aeon_ene.engine.tracing import ONE, traced
 from aeon_ene.measures.algebra import maximum, minimum, sqrt, square, where
 
-_ONE = unrolled(1)
 _MATCHES_IN_A_TASK = 1 << 18
 
 
@@ -84,7 +83,7 @@ def _match_in_lanes(shapelets: Shapelets, series: Any, scratch: Any, out: Any, h
         n = load_lanes(series.lengths, first, buffer)
         for s in range(0 if halt[0] else count):
             places = s * width + first, (count + s) * width + first
-            _best_match(shapelets, s, Packed(buffer, _ONE), n, out, places)
+            _best_match(shapelets, s, Packed(buffer, ONE), n, out, places)
 
 
 @kernel
@@ -92,7 +91,7 @@ def _match_each(first: int, last: int, shapelets: Shapelets, series: Any, out: A
     width = len(series.starts)
     for p in range(first, last):
         case, places = p % width, (p, p + len(out) // 2)
-        values = Stored(series.values, series.starts[case], _ONE)
+        values = Stored(series.values, series.starts[case], ONE)
         _best_match(shapelets, p // width, values, series.lengths[case], out, places)
 
 

@@ -17,9 +17,9 @@ from aeon_ene.engine.shapes import kernel_form, shapes_of
 from aeon_ene.engine.statistics import bits_table
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
 from aeon_ene.engine.tiles import Job
-from aeon_ene.engine.tracing import unrolled
+from aeon_ene.engine.tracing import ONE, TWO, unrolled
 
-_HEIGHT, _ONE, _TWO = unrolled(6), unrolled(1), unrolled(2)
+_HEIGHT = unrolled(6)
 _PADDING = 20  # for the sample before the first, and a vector that starts at the last
 WIDE_BAND = 100  # cells × channels in a row, from which an anti-diagonal repays its set-up
 _LONGEST_TABLE = 4096  # past it, the logarithms that a table saves are a small part of the work
@@ -76,12 +76,10 @@ def _checked_elastic(
     n, m, count, parts, derivative = sizes[0], sizes[1], sizes[2], sizes[3], sizes[4] > 0
     pitch = max(n, m) + _PADDING
     scratch = np.zeros((2 * count + 3) * pitch)
-    xs, ys = (
-        Planar(scratch, 1, 1, pitch, points),
-        Planar(scratch, count * pitch + m, -1, pitch, points),
-    )
+    xs = Planar(scratch, 1, 1, pitch, points)
+    ys = Planar(scratch, count * pitch + m, -1, pitch, points)
     cells, total = scratch[2 * count * pitch :], 0.0
-    pair = Pair(xs, ys, n, m, Stored(band, 0, _TWO), stored_table(table, 0), Stored(cells, 1, _ONE))
+    pair = Pair(xs, ys, n, m, Stored(band, 0, TWO), stored_table(table, 0), Stored(cells, 1, ONE))
     for part in range(parts):
         _lay_out(x, derivative, part, count, n, xs)
         _lay_out(y, derivative, part, count, m, ys)

@@ -47,6 +47,9 @@ def unrolled(count: int) -> tuple[bool, ...]:
     return (False,) * count
 
 
+ONE, TWO = unrolled(1), unrolled(2)
+
+
 def _wrap(context: Any, builder: ir.IRBuilder, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.NoneType):
         return None

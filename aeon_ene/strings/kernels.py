@@ -71,10 +71,8 @@ class Kernel:
 class Subsequence(Kernel):
     def __init__(self, references: list[str], order: int, decay: float):
         super().__init__(references)
-        self.settings = (
-            integer("order", order, 1, LONGEST_SUBSEQUENCE),
-            number("decay", decay, 0, 1),
-        )
+        order = integer("order", order, 1, LONGEST_SUBSEQUENCE)
+        self.settings = order, number("decay", decay, 0, 1)
         self.letters, self.scales = subsequence.encode(references), None
 
     def _scales(self, letters: Any, n_jobs: Any) -> Any:
@@ -141,13 +139,14 @@ class Counts(Kernel):
         return vectoriser.vocabulary_, counts
 
     def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
-        counts, columns = self.columns.T.tocsr() if strings is None else None, self.columns
-        if strings is not None:  # tokens that the references lack still count in a string's norm
+        if strings is None:
+            counts, columns = self.columns.T.tocsr(), self.columns
+        else:  # tokens that the references lack still count in a string's norm
             vocabulary, counts = self._count(strings)
             shared = sorted(vocabulary.keys() & self.vocabulary.keys())
             counts = counts[:, [vocabulary[token] for token in shared]]
-            columns = columns[[self.vocabulary[token] for token in shared]]
-        return self._by_blocks(counts.shape[0], lambda rows: (counts[rows] @ columns).toarray())  # type: ignore[union-attr, index]
+            columns = self.columns[[self.vocabulary[token] for token in shared]]
+        return self._by_blocks(counts.shape[0], lambda rows: (counts[rows] @ columns).toarray())
 
 
 KERNELS = "subsequence", "edit", "words", "ngram"
@@ -159,9 +158,9 @@ def make_kernel(name: str, references: list[str], order: int, decay: float | Non
         return Subsequence(references, order, 0.5 if decay is None else decay)
     if name == "edit":
         return Edit(references, decay)
-    return Counts(
-        references, str.split if name == "words" else partial(_ngrams, integer("order", order))
-    )
+    if name == "words":
+        return Counts(references, str.split)
+    return Counts(references, partial(_ngrams, integer("order", order)))
 
 
 def _gram(

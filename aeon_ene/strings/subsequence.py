@@ -24,12 +24,11 @@ from aeon_ene.engine.cpu.packing import (
     store_lanes,
 )
 from aeon_ene.engine.symbols import Symbol, fold
-from aeon_ene.engine.tracing import traced, unrolled
+from aeon_ene.engine.tracing import ONE, traced, unrolled
 from aeon_ene.measures.algebra import where
 
 _ROWS = 2  # in one pass, which halves the traffic of the rows in memory
 _TILE = 128
-_ONE = unrolled(1)
 
 
 def encode(strings: Sequence[str]) -> Collection:
@@ -87,7 +86,7 @@ def _pack_letters(side: Any, first: int, blank: float) -> int:
 
 @kernel
 def _pairs(x: Any, y: Any, levels: Any, decay: float, rows: Any, out: Any, halt: Any) -> None:
-    xs, ys, lanes = Packed(x[3], _ONE), Packed(y[3], _ONE), len(x[4]) - 1
+    xs, ys, lanes = Packed(x[3], ONE), Packed(y[3], ONE), len(x[4]) - 1
     for first in range(0, len(x[1]), lanes):
         n, m = _pack_letters(x, first, -1.0), _pack_letters(y, first, -2.0)
         for k in range((m + 1) * len(levels) * lanes):
@@ -137,9 +136,8 @@ def cross_values(x: Collection, y: Collection, order: int, decay: float, n_jobs:
 
     def pairs_of(top: int, left: int) -> tuple[np.ndarray, np.ndarray]:
         rows, columns = x.order[top : top + _TILE], y.order[left : left + _TILE]
-        r, c = pairs_in_blocks(
-            len(rows), len(columns), lane_count(np.float64), mirrored and top == left
-        )
+        upper = mirrored and top == left
+        r, c = pairs_in_blocks(len(rows), len(columns), lane_count(np.float64), upper)
         return rows[r], columns[c]
 
     result, lists = np.zeros((len(x), len(y))), (pairs_of(*corner) for corner in corners)

@@ -25,14 +25,14 @@ class SupportKernel:
     """A kernel against fixed strings, made ready on first use. A pickle holds only its recipe."""
 
     def __init__(self, name: str, strings: list[str], order: int, decay: float | None):
-        self.recipe, self._kernel = (name, strings, order, decay), None
+        self.recipe = name, strings, order, decay
+        self._kernel: Kernel | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SupportKernel, self.recipe
 
     def __call__(self, queries: list[str], n_jobs: Any) -> np.ndarray:
-        kernel: Kernel = self._kernel or make_kernel(*self.recipe)
-        self._kernel = kernel  # type: ignore[assignment]
+        kernel = self._kernel = self._kernel or make_kernel(*self.recipe)
         return kernel(queries, n_jobs)
 
 
@@ -121,12 +121,9 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         strings = [string[: self._limit] for string in as_strings(X, "X")]
-        batches = (
-            strings[i : i + QUERIES_AT_ONCE] for i in range(0, len(strings), QUERIES_AT_ONCE)
-        )
-        return np.vstack(
-            [self._machine.scores(self._kernel(batch, self.n_jobs)) for batch in batches]
-        )
+        starts = range(0, len(strings), QUERIES_AT_ONCE)
+        grams = (self._kernel(strings[i : i + QUERIES_AT_ONCE], self.n_jobs) for i in starts)
+        return np.vstack([self._machine.scores(gram) for gram in grams])
 
     def decision_function(self, X: Any) -> np.ndarray:
         """As that of scikit-learn's ``SVC``: one margin for two classes, or a score for each."""

@@ -21,9 +21,9 @@ from aeon_ene.engine.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
 from aeon_ene.engine.symbols import Memory
 from aeon_ene.engine.tiles import Job, Tile
-from aeon_ene.engine.tracing import traced, unrolled
+from aeon_ene.engine.tracing import ONE, TWO, traced, unrolled
 
-_HEIGHT, _ONE, _TWO = unrolled(STRIP_ROWS), unrolled(1), unrolled(2)
+_HEIGHT = unrolled(STRIP_ROWS)
 
 
 class _Side(NamedTuple):
@@ -64,10 +64,9 @@ def _uniform_pairs(
     halt: Any,
 ) -> None:
     n, m, (count, points) = x.lengths[0], y.lengths[0], channels
-    band, table = Stored(shapes.bands, 0, _TWO), stored_table(shapes.tables, 0)
-    pair = Pair(
-        Packed(x.lanes, points), Packed(y.lanes, points), n, m, band, table, Packed(row, _ONE)
-    )
+    band, table = Stored(shapes.bands, 0, TWO), stored_table(shapes.tables, 0)
+    xs, ys = Packed(x.lanes, points), Packed(y.lanes, points)
+    pair = Pair(xs, ys, n, m, band, table, Packed(row, ONE))
     for first in range(0, len(x.starts), len(x.held) - 1):
         if halt[0]:
             return
@@ -98,7 +97,7 @@ def _ragged_pairs(
     scratch: _Ragged,
 ) -> None:
     lanes, (count, points) = len(x.held) - 1, channels
-    band, table = Packed(scratch.band, _TWO), _packed_table(shapes.tables, scratch.table, _ONE)
+    band, table = Packed(scratch.band, TWO), _packed_table(shapes.tables, scratch.table, ONE)
     for first in range(0, len(x.starts), lanes):
         if halt[0]:
             return
@@ -112,7 +111,7 @@ def _ragged_pairs(
         n, m = load_lanes(x.lengths, first, row), load_lanes(y.lengths, first, row)
         xs, ys = Packed(x.lanes, points), Packed(y.lanes, points)
         cutoff = load_lanes(cutoffs, first, row)
-        pair = Pair(xs, ys, n, m, band, table, Packed(row, _ONE))
+        pair = Pair(xs, ys, n, m, band, table, Packed(row, ONE))
         if sweep(measure, pair, rows, columns, _HEIGHT, cutoff, halt):
             for lane in range(lanes):
                 scratch.corners[lane] = row[y.lengths[first + lane] * lanes + lane]

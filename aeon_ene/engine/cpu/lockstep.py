@@ -16,13 +16,12 @@ from aeon_ene.engine.host import VECTOR_BYTES
 from aeon_ene.engine.statistics import bits_table, conclude, lockstep_totals
 from aeon_ene.engine.symbols import Memory, Symbol, fold
 from aeon_ene.engine.tiles import Job, Tile
-from aeon_ene.engine.tracing import traced, unrolled
+from aeon_ene.engine.tracing import ONE, traced, unrolled
 from aeon_ene.measures.algebra import minimum
 
 _QUERIES = 6  # with two registers each, enough to cover the latency of multiply-add
 _BINS = 4  # counted in one pass
 _LONGEST_COUNT = 127  # that a signed byte holds
-_ONE = unrolled(1)
 
 
 @traced
@@ -69,7 +68,7 @@ def _sums(
         for q in range(0, min(first + lanes, len(out)) if upper else len(out), len(x[2])):
             if halt[0]:
                 return
-            _block(measure, x, width, q, Packed(buffer, _ONE), size, statistics, out, first)
+            _block(measure, x, width, q, Packed(buffer, ONE), size, statistics, out, first)
 
 
 @kernel
@@ -131,7 +130,7 @@ def _joint_entropies(
                 if halt[0]:
                     return
                 for b in range(0, bins, _BINS):
-                    span, block = (c, channels, length), Packed(buffer, _ONE)
+                    span, block = (c, channels, length), Packed(buffer, ONE)
                     _count(levels, starts[q], block, span, b - (n_bins - 1), counts, b)
                 for lane in range(min(lanes, len(y[1]) - first)):
                     entropy = 0.0

@@ -171,7 +171,7 @@ def pruned_search(job: Job, tile: Tile, best: Best, halt: np.ndarray) -> None:
     final = Race(tile, PairKernel(job, job.dtype, halt), best)
     plenty = len(tile.columns) >= FEWEST_TO_SCREEN * best.distances.shape[1]
     plenty &= len(tile.rows) * len(tile.columns) * job.band_size[0] >= FEWEST_SCREENED_CELLS
-    margin = screen_margin(job) if plenty and job.dtype == np.float64 else None
+    margin = screen_margin(job) if plenty else None
     if margin is None:
         for _ in final.run(*steer(job, tile, job.dtype, halt)):
             pass

@@ -129,11 +129,9 @@ class CudaBackend:
             gpu.each(wavefront.end, count, waves)
 
     def _distances(self, job: Job, tile: Tile, halt: np.ndarray) -> Any:
-        return (
-            self._elastic(job, tile, job.dtype, halt)
-            if job.metric.band
-            else self._lockstep(job, tile)
-        )
+        if job.metric.band:
+            return self._elastic(job, tile, job.dtype, halt)
+        return self._lockstep(job, tile)
 
     def _reduce(self, tile: Tile, best: Best, distances: Any) -> Best:
         resident = self.gpu.upload(best)
@@ -147,9 +145,7 @@ class CudaBackend:
     def nearest(self, job: Job, tile: Tile, best: Best, halt: np.ndarray) -> Best:
         """Screens in float32 where it can; only the k best of each seeker leave the device."""
         plenty = len(tile.columns) >= FEWEST_TO_SCREEN * best.indices.shape[1]
-        margin = (
-            screen_margin(job) if plenty and job.metric.band and job.dtype == np.float64 else None
-        )
+        margin = screen_margin(job) if plenty and job.metric.band else None
         if margin is None:
             return self._reduce(tile, best, self._distances(job, tile, halt))
         screen = self._elastic(job, tile, np.float32, halt)

@@ -9,11 +9,11 @@ from aeon_ene.engine.access import Stored
 from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.statistics import conclude, drain_entropy, lockstep_totals
-from aeon_ene.engine.tracing import unrolled
+from aeon_ene.engine.tracing import ONE
 from aeon_ene.measures.catalogue import MOST_BINS
 
 REFERENCES = 4  # for each thread, so that each load of its query serves that many
-_ONE, _HISTOGRAM = unrolled(1), 2 * MOST_BINS
+_HISTOGRAM = 2 * MOST_BINS
 
 
 @kernel
@@ -30,8 +30,8 @@ def sums(
             y.starts[min(c + 2, width - 1)],
             y.starts[min(c + 3, width - 1)],
         )
-        query, size = Stored(x.values, x.starts[q], _ONE), x.lengths[q] * x.channels
-        for total in lockstep_totals(measure, y.values, starts, _ONE, query, size):
+        query, size = Stored(x.values, x.starts[q], ONE), x.lengths[q] * x.channels
+        for total in lockstep_totals(measure, y.values, starts, ONE, query, size):
             if c < width:
                 out[q * width + c] = conclude(measure, total, own[q], others[c], out[q * width + c])
             c += 1

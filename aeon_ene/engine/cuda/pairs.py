@@ -14,9 +14,7 @@ from aeon_ene.engine.access import Interleaved, Stored, read
 from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
-from aeon_ene.engine.tracing import unrolled
-
-_TWO = unrolled(2)
+from aeon_ene.engine.tracing import TWO
 
 
 class Pairs(NamedTuple):
@@ -66,17 +64,14 @@ def record_unwanted(pairs: Pairs, q: int, c: int) -> None:
 @routine
 def pair_at(pairs: Pairs, q: int, c: int, part: int, row: Any) -> Pair:
     x, y, shapes = pairs.x, pairs.y, pairs.shapes
-    i, j, key = (
-        q * pairs.parts + part,
-        c * pairs.parts + part,
-        pairs.row_keys[q] + pairs.column_keys[c],
-    )
+    i, j = q * pairs.parts + part, c * pairs.parts + part
+    key = pairs.row_keys[q] + pairs.column_keys[c]
     return Pair(
         Stored(x.values, x.starts[i], pairs.points),
         Stored(y.values, y.starts[j], pairs.points),
         x.lengths[i],
         y.lengths[j],
-        Stored(shapes.bands, shapes.band_starts[key], _TWO),
+        Stored(shapes.bands, shapes.band_starts[key], TWO),
         stored_table(shapes.tables, shapes.table_starts[key]),
         row,
     )

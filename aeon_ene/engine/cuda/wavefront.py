@@ -16,10 +16,9 @@ from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.cuda.pairs import Pairs, is_wanted, pair_at, record, record_unwanted
 from aeon_ene.engine.sweep import borders, finish, first_front, load_strip, next_front
 from aeon_ene.engine.symbols import Memory, Symbol
-from aeon_ene.engine.tracing import traced, unrolled
+from aeon_ene.engine.tracing import ONE, traced
 
 WARP = 32
-_ONE = unrolled(1)
 
 
 class Waves(NamedTuple):
@@ -38,7 +37,7 @@ class Waves(NamedTuple):
 def _locate(waves: Waves, p: int) -> Any:
     pairs = waves.pairs
     c, q = p // pairs.height, p % pairs.height
-    row = Stored(waves.rows, p * waves.pitch + 2, _ONE)
+    row = Stored(waves.rows, p * waves.pitch + 2, ONE)
     return q, c, pair_at(pairs, q, c, waves.part, row)
 
 
@@ -71,9 +70,8 @@ def end(first: int, last: int, waves: Waves) -> None:
         q, c, pair = _locate(waves, p)
         if is_wanted(pairs, q, c):
             distance = finish(pairs.measure, pair, read(pair.row, pair.m - 1), pairs.far)
-            record(
-                pairs, q, c, pairs.out[q * pairs.width + c] + distance if waves.part else distance
-            )
+            earlier = pairs.out[q * pairs.width + c]
+            record(pairs, q, c, earlier + distance if waves.part else distance)
         else:
             record_unwanted(pairs, q, c)
 
@@ -114,9 +112,8 @@ def _enter(waves: Waves, p: int, stripe: int, tile: int, lane: int) -> Any:
         if start // waves.span == tile:
             side = read(pair.row, -2)
             beside = side if start == 0 else _outside(waves.pairs.measure, side)
-            front = first_front(
-                read(pair.row, start - 1) if lane == 0 else beside, beside, waves.strip
-            )
+            corner = read(pair.row, start - 1) if lane == 0 else beside
+            front = first_front(corner, beside, waves.strip)
             if lane == 0:
                 write(pair.row, start - 1, beside)
     return pair, strip, front, first, last, slot

@@ -19,14 +19,14 @@ from aeon_ene.engine.compiling import routine
 from aeon_ene.engine.plain import entropy_pair, plain, plain_pair, usable
 from aeon_ene.engine.shapes import parallelogram, sakoe_chiba
 from aeon_ene.engine.sweep import Pair, sweep
-from aeon_ene.engine.tracing import unrolled, with_typing_context
+from aeon_ene.engine.tracing import ONE, TWO, unrolled, with_typing_context
 from aeon_ene.measures.catalogue import MOST_BINS
 from aeon_ene.measures.costs import SquaredCost
 from aeon_ene.measures.lockstep import CID, CRD
 from aeon_ene.measures.warping import DTW
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_HEIGHT, _ONE, _TWO = unrolled(4), unrolled(1), unrolled(2)
+_HEIGHT = unrolled(4)
 
 
 def compiles_to(chooser: Callable[..., Any]) -> Callable[[_Function], _Function]:
@@ -88,7 +88,7 @@ def _sweep_slopes(x: Any, y: Any, channels: Any, scratch: Any) -> float:
     """`scratch` starts with the band, and the matrix row follows it."""
     xs, ys = plain(x), plain(y)
     n, m = xs.length - 2, ys.length - 2
-    row, band = Stored(scratch, 2 * (n + len(_HEIGHT)) + 1, _ONE), Stored(scratch, 0, _TWO)
+    row, band = Stored(scratch, 2 * (n + len(_HEIGHT)) + 1, ONE), Stored(scratch, 0, TWO)
     pair = Pair(Sloped(xs, channels), Sloped(ys, channels), n, m, band, None, row)
     sweep(DTW(SquaredCost()), pair, n, m, _HEIGHT, math.inf, None)
     return read(row, m - 1)
@@ -98,7 +98,7 @@ def _sweep_slopes(x: Any, y: Any, channels: Any, scratch: Any) -> float:
 def _ddtw_in_band(x: Any, y: Any, scratch: Any) -> float:
     channels = plain(x).channels
     if channels == 1:
-        return _sweep_slopes(x, y, _ONE, scratch)
+        return _sweep_slopes(x, y, ONE, scratch)
     return _sweep_slopes(x, y, channels, scratch)
 
 
