@@ -7,7 +7,7 @@ import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities
+from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
 from aeon_ene.cases import Series, select
 from aeon_ene.classification import rules, stacking
 from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
@@ -31,7 +31,7 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         Similarities are taken to a stratified sample of at most this many training cases. Every
         case trains the ridge, so past this size time and memory grow linearly.
     n_jobs : int, default=1
-        CPU threads for distances; -1 uses every core.
+        CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
         Where distances are computed.
     random_state : int, RandomState or None, default=0
@@ -93,10 +93,11 @@ class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         seeds = dict(zip(RECIPE, random.randint(2**31 - 1, size=len(RECIPE)), strict=True))
         chosen = self.references_ = stratified_sample(y, self.max_references, random)
         references, codes = select(X, chosen), np.searchsorted(self.classes_, y)
-        self.member_names_, self._members = self._names(), []
-        for name in self.member_names_:
-            view, distance, params = RECIPE[name](references, np.random.RandomState(seeds[name]))
-            self._members.append(ViewMember(view, distance, params, references, y[chosen]))
+        self.member_names_ = self._names()
+        self._members = [
+            ViewMember(name, references, y[chosen], seeds[name], self.n_jobs)
+            for name in progress(self, self.member_names_, "views")
+        ]
         fitted = stacking.fit_stack(self, self._running_members(), X, codes, chosen)
         self._stack, self.error_rates_, left_out = fitted
         self.weights_ = rules.weights("stacked", self.error_rates_)

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.cases import Cases, Series
+from aeon_ene.cases import Cases, Series, median_length
 from aeon_ene.classification.views import Outline, Spectrum, Subsequences
-from aeon_ene.engine import jobs
+from aeon_ene.engine import jobs, workers
 from aeon_ene.measures.catalogue import resolve
+
+_VALUES_IN_A_TASK = 1 << 15
 
 
 def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:
@@ -27,23 +29,37 @@ RECIPE: dict[str, Any] = {
 }
 
 
+def _view_batch(view: Any, batch: tuple[int, Series], halt: Any) -> np.ndarray:
+    return view(batch[1])
+
+
 class ViewMember:
     """A distance between views of series, with the references that it is measured against.
 
     A pickle holds the references as series; their views are made again when first needed.
     """
 
-    def __init__(self, view: Any, distance: str, params: dict[str, Any], X: Series, y: np.ndarray):
-        self.view, self.distance, self.params, self.X, self.y = view, distance, params, X, y
-        self.n_jobs, self.device = 1, "cpu"
-        self._viewed: Cases | None = None
+    def __init__(self, name: str, X: Series, y: np.ndarray, seed: int, n_jobs: Any):
+        self.view, self.distance, self.params = RECIPE[name](X, np.random.RandomState(seed))
+        self.X, self.y, self.n_jobs, self.device = X, y, n_jobs, "cpu"
+        views = self._views(X)
+        self.standard = self.view.standard.of(views)
+        self._viewed: Cases | None = Cases(self.standard(views))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_viewed": None}
 
+    def _views(self, X: Series) -> np.ndarray:
+        size = len(X[0]) * median_length(X)
+        step, work = max(_VALUES_IN_A_TASK // size, 1), self.view.cost * size * len(X)
+        batches = [(first, X[first : first + step]) for first in range(0, len(X), step)]
+        done = workers.run(_view_batch, self.view, batches, len(batches), self.n_jobs, work)
+        views = {first: view for (first, _), view in done}
+        return np.concatenate([views[first] for first, _ in batches])
+
     def _distances(self, X: Series | None) -> np.ndarray:
-        references = self._viewed = self._viewed or Cases(self.view(self.X))
-        queries = None if X is None else Cases(self.view(X))
+        references = self._viewed = self._viewed or Cases(self.standard(self._views(self.X)))
+        queries = None if X is None else Cases(self.standard(self._views(X)))
         job = references.job(resolve(self.distance, self.params), queries, np.float32)
         matrix = jobs.distance_matrix(job, self.device, self.n_jobs)
         return np.sqrt(matrix) if job.metric.band else matrix

@@ -1,66 +1,21 @@
 """The views of a series that ENEPlus compares.
 
-A view is made from the reference cases and then applied to any series. Its result is free of
-the data's units, and every statistic that it learns ignores the most extreme cases.
+A view is made from the reference cases and then applied to any series. Its `standard` says how its
+results are to be scaled, and its `cost` about how many DTW cells a sample takes as long as.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from aeon_ene.cases import Series, at_least, median_length, resampled
+from aeon_ene.classification.standards import Scores, Units, winsorised
 from aeon_ene.measures.views import SLOPE_SPAN, slope
 
-_FARTHEST = 1e6  # in standard units; it keeps squares within float32
 _OUTLINE_LENGTH = 64  # an outline has at least this many samples, and fewer than twice as many
 _WIDTH, _DILATIONS, _DIRECTIONS, _QUANTILES = 9, 6, 32, 8
+_LEVELS = np.linspace(0, 1, _QUANTILES)
 _VALUES_AT_ONCE = 1 << 13  # their projections then stay in the cache
-
-
-def _winsorised(values: np.ndarray) -> np.ndarray:
-    """Along the first axis, pull in the twentieth at each end, or at least one case."""
-    ordered, cut = np.sort(values, axis=0), max(len(values) // 20, int(len(values) > 3))
-    return np.clip(ordered, ordered[cut], ordered[-1 - cut])
-
-
-class Units(NamedTuple):
-    """The usual level and spread of each channel."""
-
-    level: np.ndarray
-    spread: np.ndarray
-
-    @classmethod
-    def of(cls, X: Series) -> "Units":
-        level = np.median([case.mean(axis=1) for case in X], axis=0)[:, None]
-        powers = np.array([np.square(case - level).mean(axis=1) for case in X])
-        usual = _winsorised(powers).mean(axis=0)
-        spread = np.sqrt(np.where(usual > 0, usual, powers.max(axis=0)))[:, None]
-        # A channel that is constant but for rounding must not grow to the size of the others.
-        return cls(level, np.where(spread > 1e-13 * np.abs(level), spread, np.inf))
-
-    def __call__(self, X: Series) -> Series:
-        if isinstance(X, list):
-            return [self(case) for case in X]
-        return np.clip((X - self.level) / self.spread, -_FARTHEST, _FARTHEST)
-
-
-class Scores(NamedTuple):
-    """The usual level and spread of each entry of a profile."""
-
-    level: np.ndarray
-    unit: np.ndarray
-
-    @classmethod
-    def of(cls, profiles: np.ndarray) -> "Scores":
-        usual = _winsorised(profiles)
-        spread = usual.std(axis=0, dtype=np.float64)
-        # The added terms keep near-constant entries small.
-        return cls(np.median(usual, axis=0), spread + 0.05 * spread.mean() + 1e-6)
-
-    def __call__(self, profiles: np.ndarray) -> np.ndarray:
-        """Each profile as a series of one channel."""
-        return ((profiles - self.level) / self.unit)[:, None]
 
 
 def _directions(sets: int, channels: int, width: int, random: Any) -> np.ndarray:
@@ -76,17 +31,18 @@ def _directions(sets: int, channels: int, width: int, random: Any) -> np.ndarray
 
 
 def _sizes(windows: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(windows).mean(axis=1, keepdims=True))
+    return np.sqrt(np.einsum("ijk,ijk->ik", windows, windows) / windows.shape[1])[:, None]
 
 
 class Outline:
     """The series, or its slopes, averaged down to a length at which warping is cheap."""
 
+    standard, cost = Units, 10
+
     def __init__(self, X: Series, slopes: bool):
         self.length, self.slopes = median_length(X), slopes
-        self.units = Units.of(self._reduce(X))
 
-    def _reduce(self, X: Series) -> np.ndarray:
+    def __call__(self, X: Series) -> np.ndarray:
         X, factor = resampled(X, self.length), max(self.length // _OUTLINE_LENGTH, 1)
         starts = np.arange(0, self.length, factor)
         means = np.add.reduceat(X, starts, axis=2) / np.diff(starts, append=self.length)
@@ -95,24 +51,19 @@ class Outline:
         means = at_least(means, SLOPE_SPAN)
         return slope(means[..., :-2], means[..., 1:-1], means[..., 2:])
 
-    def __call__(self, X: Series) -> np.ndarray:
-        return self.units(self._reduce(X))
-
 
 class Spectrum:
     """The root of the amplitude at each frequency."""
 
+    standard, cost = Scores, 100
+
     def __init__(self, X: Series):
         self.length, self.units = median_length(X), Units.of(X)
-        self.scores = Scores.of(self._profiles(X))
 
-    def _profiles(self, X: Series) -> np.ndarray:
+    def __call__(self, X: Series) -> np.ndarray:
         amplitudes = np.abs(np.fft.rfft(self.units(resampled(X, self.length)), norm="ortho"))
         # The root would magnify the rounding error of an amplitude that is zero.
         return np.sqrt(amplitudes + 1e-6).reshape(len(X), -1)
-
-    def __call__(self, X: Series) -> np.ndarray:
-        return self.scores(self._profiles(X))
 
 
 class Subsequences:
@@ -121,6 +72,8 @@ class Subsequences:
     Subsequences are centred and projected on random directions, and each projection is summed up
     by its quantiles. ED between two such profiles is a sliced Wasserstein distance.
     """
+
+    standard, cost = Scores, 5000
 
     def __init__(self, X: Series, random: Any, normalised: bool, differenced: bool):
         self.normalised, self.differenced = normalised, differenced
@@ -135,8 +88,7 @@ class Subsequences:
         if normalised:
             some = [self.units(self._source(case[None])) for case in X[:: max(len(X) // 256, 1)]]
             sizes = [[_sizes(self._windows(x, d)).mean() for d in self.dilations] for x in some]
-            self.floors += 0.1 * _winsorised(np.array(sizes)).mean(axis=0) + 1e-6
-        self.scores = Scores.of(self._profiles(X))
+            self.floors += 0.1 * winsorised(np.array(sizes)).mean(axis=0) + 1e-6
 
     def _source(self, X: np.ndarray) -> np.ndarray:
         X = at_least(X, self.shortest)
@@ -145,8 +97,11 @@ class Subsequences:
     def _windows(self, X: np.ndarray, dilation: int) -> np.ndarray:
         """Centred subsequences, as columns."""
         count = X.shape[2] - (self.width - 1) * dilation
-        windows = sliding_window_view(X.astype(np.float32), count, axis=2)[:, :, ::dilation]
-        return (windows - windows.mean(axis=2, keepdims=True)).reshape(len(X), -1, count)
+        X = np.ascontiguousarray(X, np.float32)
+        strides = *X.strides[:2], dilation * X.itemsize, X.itemsize
+        windows = np.ndarray((*X.shape[:2], self.width, count), X.dtype, X, 0, strides)
+        centred = windows - np.add.reduce(windows, axis=2, keepdims=True) / self.width
+        return centred.reshape(len(X), -1, count)
 
     def _profile(self, X: np.ndarray) -> np.ndarray:
         X, parts = self.units(self._source(X)), []
@@ -156,15 +111,12 @@ class Subsequences:
                 windows /= _sizes(windows) + floor
             projections = directions @ windows
             projections.sort()
-            ranks = np.rint(np.linspace(0, windows.shape[2] - 1, _QUANTILES)).astype(int)
+            ranks = (_LEVELS * (windows.shape[2] - 1) + 0.5).astype(int)
             parts.append(projections[:, :, ranks].reshape(len(X), -1))
         return np.hstack(parts)
 
-    def _profiles(self, X: Series) -> np.ndarray:
+    def __call__(self, X: Series) -> np.ndarray:
         if isinstance(X, list):
             return np.vstack([self._profile(case[None]) for case in X])
         step = max(_VALUES_AT_ONCE // X[0].size, 1)
         return np.vstack([self._profile(X[i : i + step]) for i in range(0, len(X), step)])
-
-    def __call__(self, X: Series) -> np.ndarray:
-        return self.scores(self._profiles(X))
