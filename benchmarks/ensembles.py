@@ -147,8 +147,7 @@ def eaiw(folder):
         plain_interval_hits(model.X_[:3, 0].copy(), model.y_)
         plain_fit, hits = once(partial(plain_interval_hits, model.X_[:, 0].copy(), model.y_))
         np.testing.assert_allclose(model.weights_, hits[:-1].max(axis=1) / len(y))
-        model.predict(queries[:40])
-        predict, found = once(partial(model.predict_proba, queries))
+        predict, found = fastest(partial(model.predict_proba, queries))
         plain_eaiw_votes(model, queries[:1])
         count = int(
             np.clip(5 / once(partial(plain_eaiw_votes, model, queries[:1]))[0], 1, len(queries))

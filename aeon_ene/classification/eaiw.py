@@ -6,7 +6,7 @@ import numpy as np
 from aeon.classification import BaseClassifier
 
 from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
-from aeon_ene.cases import Cases, Series, median_length, resampled, z_normalised
+from aeon_ene.cases import Series, median_length, resampled, z_normalised
 from aeon_ene.classification.rules import shares
 from aeon_ene.engine import jobs, workers
 from aeon_ene.engine.intake import collect
@@ -85,23 +85,29 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         if median_length(X) < 2:
             raise ValueError("an interval needs 2 samples, but the series of X have 1")
 
-    def _normalising_hurts(self, X: np.ndarray, y: np.ndarray) -> bool:
-        """A sign test, at two standard errors, of 1-NN ED with and without it."""
-        searches = (Cases(view).job(resolve("squared", {})) for view in (X, z_normalised(X)))
-        raw, normal = (
-            y[jobs.nearest(job, 1, self.device, self.n_jobs).indices[:, 0]] == y for job in searches
-        )
-        return bool(raw.sum() - normal.sum() > 2 * np.sqrt((raw != normal).sum()))
+    def _normalising_hurts(self, raw: np.ndarray, normalised: np.ndarray) -> bool:
+        """A sign test, at two standard errors, of 1-NN ED by leave-one-out on each."""
 
-    def _prepared(self, X: np.ndarray) -> np.ndarray:
+        def wrong(X: np.ndarray) -> np.ndarray:
+            job = Job(resolve("squared", {}), collect(X, "X"))
+            return self.y_[jobs.nearest(job, 1, self.device, self.n_jobs).indices[:, 0]] != self.y_
+
+        before = wrong(normalised)
+        if before.sum() <= 4:  # mending all of them would not pass the test
+            return False
+        after = wrong(raw)
+        return bool(before.sum() - after.sum() > 2 * np.sqrt((before != after).sum()))
+
+    def _prepared(self, X: Series) -> np.ndarray:
+        X = resampled(X, self.X_.shape[2])
         return z_normalised(X) if self.normalised_ else X
 
     def _fit(self, X: Series, y: np.ndarray) -> "EAIWClassifier":
         X, self.y_ = resampled(X, median_length(X)), np.searchsorted(self.classes_, y)
-        self.normalised_ = bool(self.normalise)
+        normalised, self.normalised_ = z_normalised(X), bool(self.normalise)
         if self.normalise == "auto":
-            self.normalised_ = not self._normalising_hurts(X, self.y_)
-        self.X_ = self._prepared(X)
+            self.normalised_ = not self._normalising_hurts(X, normalised)
+        self.X_ = normalised if self.normalised_ else X
         with tracked(self, "fit"):
             hits = interval_hits(collect(self.X_, "X"), self.y_, self.device, self.n_jobs)
         starts = np.arange(len(hits) - 1)
@@ -111,7 +117,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         return self
 
     def _predict_proba(self, X: Series) -> np.ndarray:
-        queries = self._prepared(resampled(X, self.X_.shape[2]))
+        queries = self._prepared(X)
         # Whole numbers of cases add up exactly, in any order, so tied classes stay tied.
         amounts = np.rint(self.weights_ * len(self.y_))
         amounts = (amounts / 2.0 ** np.frexp(amounts.max())[1]) ** self.power
