@@ -156,11 +156,23 @@ def ablation(folder):
     variants = {"All members": ENEPlusClassifier()}
     for left in RECIPE:
         variants[f"Without `{left}`"] = ENEPlusClassifier([name for name in RECIPE if name != left])
+
+    def training_split(name):
+        X, y, _, _ = load(name, folder)
+        return Dataset(name, X[::2], y[::2], X[1::2], y[1::2])
+
     columns = {}
     for title, names in ("Univariate", DEVELOPMENT), ("Multivariate", MULTIVARIATE_DEVELOPMENT):
         data = [Dataset(name, *load(name, folder)) for name in names]
-        columns[title] = means(compare(data, variants, resamples=3), "accuracy").mean()
-    header("Development sets, 3 resamples", *columns)
+        columns[f"{title} †"] = means(compare(data, variants, resamples=3), "accuracy").mean()
+    others = [name for name in GROUPS["accuracy"] if name not in DEVELOPMENT]
+    for title, names in (
+        ("Other univariate", others),
+        ("Larger", GROUPS["large"] + GROUPS["unequal"]),
+    ):
+        runs = compare(list(map(training_split, names)), variants, folds=3)
+        columns[title] = means(runs, "accuracy").mean()
+    header("Ablation", *columns)
     for label, values in pd.DataFrame(columns).iterrows():
         row(label, *(f"{value:.4f}" for value in values))
 
