@@ -88,7 +88,7 @@ def test_lockstep_and_the_reduction(dtype):
 def test_intervals_and_shapelets():
     X, y = naive.two_classes(0, 8, 12)
     with compiling() as kernels:
-        EAIWClassifier(device="cuda").fit(X, y)
+        EAIWClassifier(normalise=True, device="cuda").fit(X, y)
         ShapeletEvidenceClassifier(n_shapelets=5, n_estimators=2, device="cuda").fit(X, y)
     assert check(kernels) >= {"each_accumulate", "count_intervals", "each__match_each"}
 
