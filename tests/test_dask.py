@@ -9,11 +9,13 @@ import dask.array as da
 import joblib
 import numpy as np
 import pytest
+from dask.base import tokenize
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import aeon_ene
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 from aeon_ene.engine import jobs, workers
+from aeon_ene.engine.intake import collect
 
 import naive
 
@@ -48,17 +50,24 @@ def share_out_small_jobs(monkeypatch):
     monkeypatch.setattr(workers, "SMALL_JOB", 0)
 
 
+def key_of(series):
+    collection = collect(series, "X")
+    return f"aeon_ene-{tokenize(collection.values, collection.lengths, collection.channels)}"
+
+
 def test_tiles_go_to_every_worker_and_the_training_set_goes_once(client):
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
     client.register_plugin(Log())
     expected = pairwise_distance(X, method="dtw"), nearest_neighbors(queries, X, method="ddtw")
     with joblib.parallel_config(backend="dask"):
         np.testing.assert_array_equal(pairwise_distance(X, method="dtw"), expected[0])
+        for _ in range(20):  # as Dask does every two seconds; the drops are asynchronous
+            client.amm.run_once()
+            client.run(os.getpid)
         np.testing.assert_array_equal(nearest_neighbors(queries, X, method="ddtw"), expected[1])
     for ran, held in client.run(lambda dask_worker: (dask_worker.ran, dask_worker.held)).values():
         assert sum("run_remotely" in key for key in ran) >= 2
-        data = [key for key in held if key.startswith("aeon_ene-")]
-        assert len(data) == len(set(data)) <= 4  # two collections, and two descriptions of a job
+        assert held.count(key_of(X)) == 1 and held.count(key_of(queries)) <= 1
 
 
 @pytest.mark.parametrize(

@@ -23,16 +23,24 @@ from aeon_ene.engine.workers import Task, run_task
 _REMEMBERED = 8  # collections that stay on the cluster until the backend is left
 
 
+def _anchors(client: Any, future: Any) -> list[Any]:
+    """Tasks that need `future` and that no worker can run, one for each worker.
+
+    Dask's memory manager drops the copies of a value down to the number of tasks waiting for it.
+    """
+    never = {"resources": {"aeon_ene-anchor": 1}, "pure": False}
+    return [client.submit(id, future, **never) for _ in client.nthreads()]
+
+
 def _publish(backend: Any, value: Any, token: str) -> Any:
+    client, lasting = backend.client, isinstance(value, Collection)
     published = vars(backend).setdefault("_aeon_ene_published", {})
     if token not in published:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            future = backend.client.submit(
-                pickle.loads, pickle.dumps(value), key=f"aeon_ene-{token}"
-            )
-        published[token] = future
-    future = published[token] = published.pop(token)  # now the newest
+            future = client.submit(pickle.loads, pickle.dumps(value), key=f"aeon_ene-{token}")
+        published[token] = future, _anchors(client, future) if lasting else []
+    future, _ = published[token] = published.pop(token)  # now the newest
     for old in list(published)[:-_REMEMBERED]:
         del published[old]
     return future
