@@ -126,13 +126,22 @@ def test_the_values_that_aeon_expects_of_itself(method):
     assert distance(x, y, method) == pytest.approx(expected[1])
 
 
+def check_band(band, n, m):
+    starts, stops = band_of(band, n, m)[: 2 * n].reshape(n, 2).T
+    inside = (np.arange(m) >= starts[:, None]) & (np.arange(m) < stops[:, None])
+    assert (inside == naive.band(n, m, band.window, band.itakura_max_slope)).all(), (n, m)
+
+
+@given(n=st.integers(1, 130), m=st.integers(1, 130), window=st.floats(0, 1))
+def test_the_band_is_aeons(n, m, window):
+    check_band(Band(window), n, m)
+
+
 @pytest.mark.parametrize("band", [Band(0.0), Band(0.29), Band(None, 0.35), Band(None, 1.0)])
-def test_the_band_is_aeons(band):
+def test_the_band_rounds_as_aeons(band):
     """Rounding decides a cell for only a few pairs of lengths in a hundred, so all are tried."""
     for n, m in product(range(3, 80), repeat=2):
-        starts, stops = band_of(band, n, m)[: 2 * n].reshape(n, 2).T
-        inside = (np.arange(m) >= starts[:, None]) & (np.arange(m) < stops[:, None])
-        assert (inside == naive.band(n, m, band.window, band.itakura_max_slope)).all(), (n, m)
+        check_band(band, n, m)
 
 
 @pytest.mark.parametrize(
