@@ -55,12 +55,12 @@ class Blend(NamedTuple):
 
     def __call__(self, matrices: Iterable[np.ndarray]) -> np.ndarray:
         parts = zip(matrices, self.scales, self.gains, strict=True)
-        return np.asarray(sum(gain * _similarity(d, scale) for d, scale, gain in parts))[
-            :, self.kept
-        ]
+        total: Any = sum(gain * _similarity(d, scale) for d, scale, gain in parts)
+        return total[:, self.kept]
 
     def of(self, members: Sequence[Any], X: Series, rows: np.ndarray) -> np.ndarray:
-        return self(member._distances(select(X, rows)) for member in members)
+        batch = select(X, rows)
+        return self(member._distances(batch) for member in members)
 
 
 class Stack(NamedTuple):
