@@ -10,7 +10,7 @@ nav:
   - Experiments: experiments.md
   - Explaining a prediction: explaining.md
   - GPU: gpu.md
-  - Clusters and large data: clusters.md
+  - Dask and large data: dask.md
   - Methods:
       - ENE: methods/ene.md
       - Stacking and ENEPlus: methods/stacking.md

@@ -8,13 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene import inline
-from aeon_ene.engine import jobs
-from aeon_ene.engine.devices import parse_device
-from aeon_ene.engine.intake import as_series, collect, collect_both, on_device, precision
-from aeon_ene.engine.single import pair_function
-from aeon_ene.engine.tiles import Job
-from aeon_ene.engine.workers import thread_count
+from aeon_ene import engine, inline
+from aeon_ene.engine import (
+    Job,
+    Runtime,
+    as_series,
+    collect,
+    collect_both,
+    on_device,
+    pair_function,
+    parse_device,
+    precision,
+    thread_count,
+)
 from aeon_ene.measures.catalogue import resolve
 
 __all__ = [
@@ -47,8 +53,8 @@ def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key:
     x, y = as_series(x, "x"), as_series(y, "y")
     sides = collect([x], "x", place.number), collect([y], "y", place.number)
     job = Job(metric, *sides, dtype).check(("x", "y"))
-    if dtype != _FLOAT64 or on_device(x) or on_device(y) or jobs.needs_gpu(job, device):
-        return float(jobs.distance_matrix(job, device, n_jobs)[0, 0])
+    if dtype != _FLOAT64 or on_device(x) or on_device(y) or engine.needs_gpu(job, device):
+        return float(engine.matrix(job, Runtime(device, n_jobs))[0, 0])
     function = pair_function(job, x.ndim, y.ndim)
     if key is not None and (metric.band is None or job.x.longest <= _LONGEST_REMEMBERED):
         if len(_pair_functions) >= _MOST_REMEMBERED:
@@ -132,7 +138,7 @@ def pairwise_distance(
     array([[0., 4.],
            [4., 0.]])
     """
-    return jobs.distance_matrix(_job(X, y, method, dtype, device, params), device, n_jobs)
+    return engine.matrix(_job(X, y, method, dtype, device, params), Runtime(device, n_jobs))
 
 
 def nearest_neighbors(
@@ -162,7 +168,7 @@ def nearest_neighbors(
     (array([[1.]]), array([[1]]))
     """
     job = _job(X, y, method, dtype, device, params)
-    distances, indices = jobs.nearest(job, n_neighbors, device, n_jobs)
+    distances, indices = engine.nearest(job, n_neighbors, Runtime(device, n_jobs))
     return distances.astype(job.dtype, copy=False), indices
 
 

@@ -14,12 +14,12 @@ import numpy as np
 from numba import njit, typeof, types
 from numba.core.typing.templates import infer_global, make_intrinsic_template
 
-from aeon_ene.engine.access import Sloped, Stored, read
-from aeon_ene.engine.compiling import routine
-from aeon_ene.engine.plain import entropy_pair, plain, plain_pair, usable
-from aeon_ene.engine.shapes import parallelogram, sakoe_chiba
-from aeon_ene.engine.sweep import Pair, sweep
-from aeon_ene.engine.tracing import ONE, TWO, unrolled, with_typing_context
+from aeon_ene.engine.jit.access import Sloped, Stored, read
+from aeon_ene.engine.jit.compiling import routine
+from aeon_ene.engine.jit.tracing import ONE, TWO, unrolled, with_typing_context
+from aeon_ene.engine.kernels.plain import entropy_pair, plain, plain_pair, usable
+from aeon_ene.engine.kernels.shapes import parallelogram, sakoe_chiba
+from aeon_ene.engine.kernels.sweep import Pair, sweep
 from aeon_ene.measures.catalogue import MOST_BINS
 from aeon_ene.measures.costs import SquaredCost
 from aeon_ene.measures.lockstep import CID, CRD

@@ -8,10 +8,10 @@ from typing import Any
 import aeon.distances
 import numpy as np
 
-from aeon_ene.cases import at_least, resampled
+from aeon_ene.estimators.cases import at_least, resampled
+from aeon_ene.estimators.neighbors import on_engine
 from aeon_ene.measures.catalogue import MEASURES
 from aeon_ene.measures.checks import integer, one_of
-from aeon_ene.neighbors import on_engine
 
 try:
     from matplotlib import pyplot

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from aeon_ene.base import Versioned
 from aeon_ene.classification.ene import ENEClassifier
+from aeon_ene.estimators.base import Versioned
 
 try:
     from sktime.classification.base import BaseClassifier

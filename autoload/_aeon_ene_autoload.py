@@ -47,6 +47,7 @@ class Finder:
             "aeon.classification.shapelet_based",
             "aeon.clustering",
             "aeon.regression.distance_based",
+            "aeon.transformations.collection",
         }
     )
 

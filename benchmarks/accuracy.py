@@ -17,7 +17,7 @@ from aeon_ene import ENEPlusClassifier
 from aeon_ene.benchmarking import Dataset, compare
 from aeon_ene.benchmarking.results import file_name, read_result
 from aeon_ene.benchmarking.tables import means
-from aeon_ene.classification.recipe import RECIPE
+from aeon_ene.similarity.recipe import RECIPE
 
 from harness import GROUPS, header, load, main, once, row, seconds, walks
 

@@ -10,7 +10,7 @@ from numba import config, cuda
 from aeon_ene import EAIWClassifier, ENEClassifier
 from aeon_ene.distances import distance, pairwise_distance
 from aeon_ene.engine.cuda.device import available
-from aeon_ene.engine.shapes import band_size
+from aeon_ene.engine.kernels.shapes import band_size
 from aeon_ene.measures.catalogue import Band
 
 from harness import fastest, header, main, once, row, seconds, times, walks

@@ -14,7 +14,7 @@ from aeon_ene.benchmarking import Dataset, compare
 from aeon_ene.benchmarking.tables import means
 from aeon_ene.classification.members import PRESETS
 from aeon_ene.engine.cuda.device import available
-from aeon_ene.engine.host import VECTOR_BYTES
+from aeon_ene.engine.jit.host import VECTOR_BYTES
 
 from harness import GROUPS, fastest, header, load, main, row, seconds, times
 

@@ -14,8 +14,8 @@ from distributed import Client, LocalCluster, WorkerPlugin
 
 import aeon_ene
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
-from aeon_ene.engine import jobs, workers
-from aeon_ene.engine.intake import collect
+from aeon_ene.engine.data.intake import collect
+from aeon_ene.engine.schedule import jobs, workers
 
 import naive
 

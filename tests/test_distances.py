@@ -18,8 +18,8 @@ from aeon_ene.distances import (
     distance,
     pairwise_distance,
 )
-from aeon_ene.engine import jobs, single, workers
-from aeon_ene.engine.shapes import band_of
+from aeon_ene.engine.kernels.shapes import band_of
+from aeon_ene.engine.schedule import jobs, single, workers
 from aeon_ene.measures.catalogue import Band
 
 import naive
@@ -244,7 +244,7 @@ def test_a_callers_fastmath_does_not_reach_the_engine(python):
         import numpy as np
         from numba import njit
         from aeon_ene.distances import cid_distance
-        from aeon_ene.engine.plain import plain_pair
+        from aeon_ene.engine.kernels.plain import plain_pair
 
         caller = njit(lambda x: cid_distance(x, x), fastmath=True)
         print(caller(np.array([0, np.nan])), " fast " in str(plain_pair.inspect_llvm()))

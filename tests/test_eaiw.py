@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from aeon_ene import EAIWClassifier
-from aeon_ene.engine import workers
+from aeon_ene.engine.schedule import workers
 
 import naive
 

@@ -7,7 +7,7 @@ from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.datasets import load_arrow_head, load_gunpoint
 
 from aeon_ene import ENEClassifier, FastKNeighborsClassifier
-from aeon_ene.classification.validation import stratified_parts, stratified_sample
+from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 
 import naive
 

@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 
 from aeon_ene import SampledKMeans
 from aeon_ene.clustering.medoids import k_medoids
-from aeon_ene.engine import workers
+from aeon_ene.engine.schedule import workers
 
 import naive
 

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aeon_ene.cases import Cases
 from aeon_ene.classification.elastic_ensemble import settings_grid
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
-from aeon_ene.engine import grid, jobs, margins, workers
+from aeon_ene.engine import Runtime
 from aeon_ene.engine.cpu import elastic, search
+from aeon_ene.engine.data import margins
+from aeon_ene.engine.schedule import grid, jobs, workers
+from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import resolve
 
 import naive
@@ -126,8 +128,8 @@ def test_a_grid_equals_a_search_for_each_setting(method, kind, length, n_jobs):
     cases = Cases(np.array(series) if isinstance(length, int) else series)
     metrics = [resolve(method, setting) for setting in settings_grid(method, cases.X)]
     expected = [
-        naive.neighbours(jobs.distance_matrix(cases.job(metric)), 1, True)[1][:, 0]
+        naive.neighbours(jobs.matrix(cases.job(metric), Runtime()), 1, True)[1][:, 0]
         for metric in metrics
     ]
-    found = grid.leave_one_out(cases.job(metrics[0]), metrics, "cpu", n_jobs)
+    found = grid.leave_one_out(cases.job(metrics[0]), metrics, Runtime("cpu", n_jobs))
     np.testing.assert_array_equal(found, expected)

@@ -9,8 +9,8 @@ from aeon_ene import ShapeletEvidenceClassifier
 from aeon_ene.classification.shapelet_candidates import sampled
 from aeon_ene.classification.shapelet_forest import grow_forest
 from aeon_ene.classification.shapelet_trees import count_votes
-from aeon_ene.engine.intake import collect
-from aeon_ene.engine.shapelets import best_matches
+from aeon_ene.engine import Runtime, best_matches
+from aeon_ene.engine.data.intake import collect
 
 import naive
 
@@ -29,7 +29,7 @@ def test_best_matches(offset):
     series[3][:], series[4][5:15] = offset + 0.1, offset
     collection = collect(series, "X")
     chosen = sampled(collection.lengths, np.arange(19) % 2, 20, 60, True, np.random.RandomState(0))
-    distances, positions = best_matches(chosen.cut(collection), collection, "cpu", 1)
+    distances, positions = best_matches(chosen.cut(collection), collection, Runtime())
     for s, (case, start, length, dilation, normalised) in enumerate(zip(*chosen)):
         for i, x in enumerate(series):
             gaps = match(series[case][start::dilation][:length], x, dilation, normalised)

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
 from aeon_ene import ENEClassifier, ENEPlusClassifier
-from aeon_ene.classification.ridge import FAINT, PENALTIES
+from aeon_ene.similarity.ridge import FAINT, PENALTIES
 
 import naive
 

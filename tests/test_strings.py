@@ -15,7 +15,7 @@ from sklearn.utils import estimator_checks
 
 from aeon_ene import StringKernelClassifier, StringKernelSVC
 from aeon_ene.classification.string_kernel import sax_letters, segment_means
-from aeon_ene.engine import workers
+from aeon_ene.engine.schedule import workers
 from aeon_ene.strings import edit_kernel, ngram_kernel, subsequence, subsequence_kernel, word_kernel
 
 import naive

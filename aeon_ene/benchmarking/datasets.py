@@ -11,8 +11,8 @@ import aeon.datasets
 import numpy as np
 from aeon.benchmarking.resampling import stratified_resample_data_indices
 
-from aeon_ene.cases import Series, select
 from aeon_ene.classification.validation import stratified_parts
+from aeon_ene.estimators.cases import Series, select
 
 BUNDLED = Path(aeon.datasets.__file__).parent / "data"
 _SUFFIXES = ".ts", ".tsv"

@@ -16,8 +16,7 @@ from aeon_ene.benchmarking.datasets import Dataset
 from aeon_ene.benchmarking.results import ResultFolder
 from aeon_ene.benchmarking.runs import Runner
 from aeon_ene.benchmarking.tables import COLUMNS, MEASURES, write_tables
-from aeon_ene.engine.devices import find_gpu, parse_device
-from aeon_ene.engine.workers import thread_count
+from aeon_ene.engine import Runtime
 from aeon_ene.measures.checks import integer
 
 DEFAULT_DATASET = "UnitTest"
@@ -133,9 +132,7 @@ def compare(
     if integer("resamples", resamples) > 1 and folds is not None:
         raise ValueError("give either resamples or folds, not both")
     count = resamples if folds is None else integer("folds", folds, 2)
-    thread_count(n_jobs)
-    if device is not None and parse_device(device).kind == "cuda":
-        find_gpu(parse_device(device))
+    Runtime("cpu" if device is None else device, n_jobs).check()
     named = named_classifiers(DEFAULT if classifiers is None else classifiers)
     loaders = _loaders(datasets, None if data is None else Path(data))
     if output is not None:

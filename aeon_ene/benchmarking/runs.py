@@ -10,11 +10,11 @@ import joblib
 import numpy as np
 from sklearn.base import clone
 
-from aeon_ene.base import RUNTIME_PARAMETERS, EngineEstimator
 from aeon_ene.benchmarking.datasets import Dataset
 from aeon_ene.benchmarking.results import Result, ResultFolder
-from aeon_ene.cases import median_length, select
 from aeon_ene.classification.validation import spread, stratified_sample
+from aeon_ene.estimators.base import RUNTIME_PARAMETERS, EngineEstimator
+from aeon_ene.estimators.cases import median_length, select
 
 _DECIDING = "aeon-ene", "aeon"  # another version of these is another classifier
 _RECORDED = "numba", "numpy", "scikit-learn"

@@ -5,24 +5,22 @@ from typing import Any
 import numpy as np
 from aeon.classification import BaseClassifier
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
-from aeon_ene.cases import Series, median_length, resampled, z_normalised
+from aeon_ene import engine
 from aeon_ene.classification.rules import shares
-from aeon_ene.engine import jobs, workers
-from aeon_ene.engine.intake import collect
-from aeon_ene.engine.intervals import interval_hits
-from aeon_ene.engine.tiles import Job
+from aeon_ene.engine import Job, Runtime, collect, interval_hits
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
+from aeon_ene.estimators.cases import Series, median_length, resampled, z_normalised
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.measures.checks import number, one_of
 
 
-def _nearest_on(shared: Any, interval: tuple[int, int], halt: Any) -> np.ndarray:
-    queries, references, device = shared
+def _nearest_on(shared: Any, interval: tuple[int, int], runtime: Runtime) -> np.ndarray:
+    queries, references = shared
     window = slice(interval[0], interval[1] + 1)
     sides = (
         collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in (queries, references)
     )
-    return jobs.nearest(Job(resolve("dtw", {}), *sides), 1, device).indices[:, 0]
+    return engine.nearest(Job(resolve("dtw", {}), *sides), 1, runtime).indices[:, 0]
 
 
 class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
@@ -90,7 +88,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
         def wrong(X: np.ndarray) -> np.ndarray:
             job = Job(resolve("squared", {}), collect(X, "X"))
-            return self.y_[jobs.nearest(job, 1, self.device, self.n_jobs).indices[:, 0]] != self.y_
+            return self.y_[engine.nearest(job, 1, self._runtime).indices[:, 0]] != self.y_
 
         before = wrong(normalised)
         if before.sum() <= 4:  # mending all of them would not pass the test
@@ -109,7 +107,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             self.normalised_ = not self._normalising_hurts(X, normalised)
         self.X_ = normalised if self.normalised_ else X
         with tracked(self, "fit"):
-            hits = interval_hits(collect(self.X_, "X"), self.y_, self.device, self.n_jobs)
+            hits = interval_hits(collect(self.X_, "X"), self.y_, self._runtime)
         starts = np.arange(len(hits) - 1)
         ends = np.triu(hits + 1, 1)[:-1].argmax(axis=1)
         self.intervals_ = np.column_stack([starts, ends])
@@ -124,14 +122,10 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         amounts = amounts if amounts.any() else shares(amounts)
         members = [(a, b) for a, b in self.intervals_[amounts > 0].tolist()]
         work = len(X) * self.X_[:, :, 0].size * sum((b - a + 1) ** 2 for a, b in members)
-        place, n_jobs = jobs.placement(self.device, work, self.n_jobs)
-        shared = collect(queries, "X"), collect(self.X_, "X"), str(place)
-        votes, answers = np.zeros((len(X), self.n_classes_)), {}
+        shared = collect(queries, "X"), collect(self.X_, "X")
+        votes = np.zeros((len(X), self.n_classes_))
         with tracked(self, "predict"):
-            for member, nearest in workers.run(
-                _nearest_on, shared, members, len(members), n_jobs, work
-            ):
-                answers[member[0]] = self.y_[nearest].astype(np.int32)
-        for start in sorted(answers):
-            votes[np.arange(len(X)), answers[start]] += amounts[start]
+            answers = engine.map(_nearest_on, shared, members, self._runtime, work)
+            for nearest, amount in zip(answers, amounts[amounts > 0], strict=True):
+                votes[np.arange(len(X)), self.y_[nearest]] += amount
         return votes / votes.sum(axis=1, keepdims=True)

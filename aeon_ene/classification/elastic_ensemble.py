@@ -10,12 +10,13 @@ from aeon.classification.distance_based import ElasticEnsemble
 from sklearn.model_selection import ParameterSampler, StratifiedShuffleSplit
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import EngineEstimator, progress
-from aeon_ene.cases import Cases, Series
 from aeon_ene.classification import rules
-from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
-from aeon_ene.classification.validation import best_setting, stratified_sample
+from aeon_ene.classification.validation import best_setting
+from aeon_ene.estimators.base import EngineEstimator, progress
+from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.explaining import member_table
+from aeon_ene.estimators.sampling import stratified_sample
 from aeon_ene.measures.checks import number, one_of
 
 _MEASURE_SETS = {

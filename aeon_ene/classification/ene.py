@@ -7,14 +7,16 @@ import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
-from aeon_ene.cases import Cases, Series
-from aeon_ene.classification import rules, stacking, validation
+from aeon_ene.classification import rules, validation
 from aeon_ene.classification.elastic_ensemble import settings_grid
-from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
-from aeon_ene.classification.explaining import member_table
 from aeon_ene.classification.members import named_members
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
+from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
+from aeon_ene.estimators.explaining import member_table
+from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 from aeon_ene.measures.checks import integer, number, one_of
+from aeon_ene.similarity import stacking
 
 
 class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
@@ -106,7 +108,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def _fit_members(self, X: Series, y: np.ndarray) -> list[np.ndarray]:
         """The paper's Algorithm 1. Returns each member's probabilities from validation."""
         cases, random = Cases(X), check_random_state(self.random_state)
-        chosen = validation.stratified_sample(y, self.max_cases, random)
+        chosen = stratified_sample(y, self.max_cases, random)
         sample, labels = cases.subset(chosen), y[chosen]
         self.window_ = self._learn_window(sample, labels)
         members = named_members(self, self.window_)
@@ -143,7 +145,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def _fit_stack(self, X: Series, y: np.ndarray) -> np.ndarray:
         random = check_random_state(self.random_state)
-        chosen = validation.stratified_sample(y, self.max_references, random)
+        chosen = stratified_sample(y, self.max_references, random)
         references = Cases(X).subset(chosen)
         self._stacked = [
             validation.fit_member(validation.fast_twin(m), references, y[chosen])
@@ -176,7 +178,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def _validate(self, members: dict[str, Any], cases: Cases, y: np.ndarray, random: Any) -> Any:
         """Yield each member's held-out probabilities, and the labels that they are for."""
         count = {"loo": 1, "subsets": len(members)}.get(str(self.validation), self.validation)
-        parts = validation.stratified_parts(y, int(count), random)
+        parts = stratified_parts(y, int(count), random)
         for index, member in enumerate(progress(self, list(members.values()), "fit")):
             if isinstance(self.validation, str):
                 part = parts[index % len(parts)]

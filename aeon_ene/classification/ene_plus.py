@@ -7,14 +7,15 @@ import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
-from aeon_ene.cases import Series, select
-from aeon_ene.classification import rules, stacking
-from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
-from aeon_ene.classification.explaining import member_table
-from aeon_ene.classification.recipe import RECIPE, ViewMember
-from aeon_ene.classification.validation import stratified_sample
+from aeon_ene.classification import rules
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
+from aeon_ene.estimators.cases import Series, select
+from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
+from aeon_ene.estimators.explaining import member_table
+from aeon_ene.estimators.sampling import stratified_sample
 from aeon_ene.measures.checks import one_of
+from aeon_ene.similarity import stacking
+from aeon_ene.similarity.recipe import RECIPE, ViewMember
 
 
 class ENEPlusClassifier(FromProbabilities, EngineEstimator, BaseClassifier):

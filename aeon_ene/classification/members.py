@@ -6,8 +6,8 @@ from aeon.classification import BaseClassifier
 from aeon.distances import get_distance_function_names
 from sklearn.base import clone
 
-from aeon_ene.base import pass_runtime
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
+from aeon_ene.estimators.base import pass_runtime
 from aeon_ene.measures.catalogue import MEASURES
 from aeon_ene.measures.checks import one_of
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 
-from aeon_ene.cases import Cases, Series
-from aeon_ene.classification.estimates import estimate_labels, estimate_probabilities
-from aeon_ene.neighbors import EngineNeighbors, vote
+from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
+from aeon_ene.estimators.neighbors import EngineNeighbors, vote
 
 
 class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.cases import z_normalised
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.shapelets import Shapelets
+from aeon_ene.engine import Collection, Shapelets
+from aeon_ene.estimators.cases import z_normalised
 
 SHORTEST = 3
 _DILATED_LENGTHS = 3, 5, 7, 9, 11, 17, 25

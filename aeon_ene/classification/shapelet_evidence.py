@@ -7,8 +7,7 @@ import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress, tracked
-from aeon_ene.cases import Series, at_least, lengths_of, median_length
+from aeon_ene import engine
 from aeon_ene.classification import evidence, shapelet_candidates
 from aeon_ene.classification.shapelet_source import (
     Channel,
@@ -18,8 +17,15 @@ from aeon_ene.classification.shapelet_source import (
     fit_source,
 )
 from aeon_ene.classification.shapelet_trees import count_votes
-from aeon_ene.engine import jobs, workers
-from aeon_ene.engine.memory import require_memory
+from aeon_ene.engine import require_memory
+from aeon_ene.estimators.base import (
+    ANY_SERIES,
+    EngineEstimator,
+    FromProbabilities,
+    progress,
+    tracked,
+)
+from aeon_ene.estimators.cases import Series, at_least, lengths_of, median_length
 from aeon_ene.measures.checks import integer, one_of
 
 _QUERIES_AT_ONCE = 4096
@@ -113,13 +119,11 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
             Channel(c, channel_of(X, c, units[c]), units[c], seeds[c]) for c in range(channels)
         )
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
-        place, n_jobs = jobs.placement(self.device, work, self.n_jobs)
         form = self.form == "list", self.n_shapelets, self.n_estimators
-        setup = Setup(np.searchsorted(self.classes_, y), self._span, *form, str(place))
+        setup = Setup(np.searchsorted(self.classes_, y), self._span, *form)
         with tracked(self, "fit"):
-            fits = workers.run(fit_source, setup, items, channels, n_jobs, work)
-            fitted = {channel.number: source for channel, source in fits}
-        self._sources, self._labels = [fitted[c] for c in range(channels)], y
+            fits = engine.map(fit_source, setup, items, self._runtime, work, channels)
+            self._sources, self._labels = list(fits), y
         self.weights_ = np.array([source.accuracy for source in self._sources])
         chance = 1 / self.n_classes_
         self.channels_ = evidence.credible(self.weights_, chance, self.masses == "paper")
@@ -148,7 +152,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
     def _matches(self, X: Series, channel: int) -> np.ndarray:
         source = self._sources[channel]
         series = channel_of(at_least(X, self._span), channel, source.unit)
-        return features_of(source.shapelets, series, self.device, self.n_jobs)
+        return features_of(source.shapelets, series, self._runtime)
 
     def _source_masses(self, X: Series, channel: int) -> np.ndarray:
         source, starts = self._sources[channel], range(0, len(X), _QUERIES_AT_ONCE)

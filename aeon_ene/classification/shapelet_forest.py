@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from aeon_ene.classification.shapelet_trees import LEAF, Trees, count_votes
-from aeon_ene.engine.compiling import compiled, routine
+from aeon_ene.engine import compiled, routine
 
 # Drawn without replacement: with a few cases for each class, a bootstrap starves the trees.
 BAG_SHARE = 0.85

@@ -4,13 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.cases import Series
 from aeon_ene.classification import shapelet_candidates
 from aeon_ene.classification.shapelet_forest import grow_forest
 from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_list
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.intake import collect
-from aeon_ene.engine.shapelets import Shapelets, best_matches
+from aeon_ene.engine import Collection, Runtime, Shapelets, best_matches, collect
+from aeon_ene.estimators.cases import Series
 
 
 class Setup(NamedTuple):
@@ -21,7 +19,6 @@ class Setup(NamedTuple):
     as_list: bool
     n_shapelets: int | None
     n_estimators: int
-    device: str
 
 
 class Channel(NamedTuple):
@@ -47,8 +44,8 @@ def channel_of(X: Series, channel: int, unit: float) -> Collection:
     return collect(part, "X")
 
 
-def features_of(shapelets: Shapelets, series: Collection, device: Any, n_jobs: Any) -> np.ndarray:
-    matches = np.minimum(best_matches(shapelets, series, device, n_jobs), 1e30)
+def features_of(shapelets: Shapelets, series: Collection, runtime: Runtime) -> np.ndarray:
+    matches = np.minimum(best_matches(shapelets, series, runtime), 1e30)
     return np.hstack(matches, dtype=np.float32)
 
 
@@ -59,16 +56,16 @@ def _candidates(setup: Setup, series: Collection, random: Any) -> shapelet_candi
     return shapelet_candidates.sampled(series.lengths, setup.y, *sampling, random)
 
 
-def fit_source(setup: Setup, channel: Channel, halt: Any) -> Source:
+def fit_source(setup: Setup, channel: Channel, runtime: Runtime) -> Source:
     series, y, random = channel.series, setup.y, np.random.RandomState(channel.seed)
     candidates = _candidates(setup, series, random)
-    features = features_of(candidates.cut(series), series, setup.device, 1)
+    features = features_of(candidates.cut(series), series, runtime)
     count, order = len(candidates.case), None
     if setup.as_list:
         trees, order = grow_list(features[:, :count], y, y[candidates.case])
         accuracy = float((count_votes(trees, features, len(order)).argmax(axis=1) == y).mean())
     else:
-        trees, accuracy = grow_forest(features, y, setup.n_estimators, random, halt)
+        trees, accuracy = grow_forest(features, y, setup.n_estimators, random, runtime.halt)
     # Keep the shapelets that some node tests, and at least one.
     tests = trees.feature >= 0
     used = np.unique(trees.feature[tests] % count) if tests.any() else np.zeros(1, int)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from aeon_ene.engine.compiling import kernel
+from aeon_ene.engine import kernel
 
 LEAF = -1
 _CANDIDATES_AT_ONCE = 2048

@@ -8,8 +8,8 @@ from aeon.classification import BaseClassifier
 from aeon.transformations.collection.dictionary_based import SAX
 from scipy.special import softmax
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
-from aeon_ene.cases import Series, at_least, median_length, z_normalised
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
+from aeon_ene.estimators.cases import Series, at_least, median_length, z_normalised
 from aeon_ene.measures.checks import integer, one_of
 from aeon_ene.strings.kernels import make_kernel, require_gram
 from aeon_ene.strings.machine import Machine

@@ -7,34 +7,13 @@ import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from sklearn.base import clone
 
-from aeon_ene.cases import Cases, select
+from aeon_ene import engine
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
-from aeon_ene.engine import grid
+from aeon_ene.estimators.cases import Cases, select
+from aeon_ene.estimators.sampling import stratified_parts
 from aeon_ene.measures.catalogue import resolve
 
 _FOLDS_IN_PLACE_OF_LEAVE_ONE_OUT = 10
-
-
-def _by_class(y: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    shuffled = random.permutation(len(y))
-    return shuffled[np.argsort(y[shuffled], kind="stable")]
-
-
-def stratified_parts(y: np.ndarray, count: int, random: np.random.RandomState) -> list[np.ndarray]:
-    """Deal the cases, class by class, into parts. A class may be smaller than `count`."""
-    order = _by_class(y, random)
-    return [np.sort(order[part::count]) for part in range(count)]
-
-
-def stratified_sample(y: np.ndarray, size: int | None, random: np.random.RandomState) -> np.ndarray:
-    """`size` cases in the classes' proportions, or more if that is needed to have every class."""
-    if size is None or size >= len(y):
-        return np.arange(len(y))
-    order = _by_class(y, random)
-    first = np.unique(y[order], return_index=True)[1]
-    others, spare = np.delete(order, first), max(size - len(first), 0)
-    spaced = ((np.arange(spare) + 0.5) * len(others) / max(spare, 1)).astype(int)
-    return np.sort(np.concatenate([order[first], others[spaced]]))
 
 
 def fast_twin(member: Any) -> Any:
@@ -95,6 +74,6 @@ def best_setting(
 ) -> tuple[dict[str, Any], float]:
     """The first setting with the best leave-one-out accuracy of 1-NN, and that accuracy."""
     metrics = [resolve(distance, setting) for setting in settings]
-    nearest = grid.leave_one_out(cases.job(metrics[0]), metrics, owner.device, owner.n_jobs)
+    nearest = engine.grid(cases.job(metrics[0]), metrics, owner._runtime)
     accuracies = (y[nearest] == y).mean(axis=1)
     return settings[accuracies.argmax()], float(accuracies.max())

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine import workers
-from aeon_ene.out_of_core import is_dask_array, whole_cases
+from aeon_ene import engine
+from aeon_ene.estimators.out_of_core import is_dask_array, whole_cases
 
 # (shared, partition, the number of its first case) -> result
 Mapper = Callable[[Any, Any, int], Any]
 
 
-def _map_one(shared: tuple[Mapper, Any], item: tuple[Any, int], halt: Any) -> Any:
+def _map_one(shared: tuple[Mapper, Any], item: tuple[Any, int], runtime: engine.Runtime) -> Any:
     return shared[0](shared[1], *item)
 
 
@@ -29,5 +29,5 @@ def map_partitions(mapper: Mapper, shared: Any, X: Any, size: int, n_jobs: Any) 
     edges = (np.arange(count + 1) * len(X) // count).tolist()
     items = ((X[first:last], first) for first, last in zip(edges, edges[1:]))
     work = 100.0 * len(X) * np.size(X[0])
-    results = workers.run(_map_one, (mapper, shared), items, count, n_jobs, work)
-    return [result for _, result in sorted((item[1], result) for item, result in results)]
+    runtime = engine.Runtime(n_jobs=n_jobs)
+    return list(engine.map(_map_one, (mapper, shared), items, runtime, work, count))

@@ -11,10 +11,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import ThreadpoolController
 
-from aeon_ene.cases import Cases, Series, checked, resampled, select
+from aeon_ene import engine
 from aeon_ene.clustering.medoids import k_medoids
-from aeon_ene.engine import jobs
-from aeon_ene.engine.intake import BadCaseError
+from aeon_ene.engine import BadCaseError
+from aeon_ene.estimators.cases import Cases, Series, checked, resampled, select
 from aeon_ene.measures.catalogue import Metric, resolve
 
 # Sampled cases for each of a partition's centres, so that a small partition is still seen well.
@@ -88,7 +88,7 @@ def summarise(setup: Setup, partition: Any, first: int) -> Summary:
         return Summary(centres, centres, share * np.bincount(found.labels_, minlength=count))
     medoids = np.arange(0)
     if len(partition) < setup.n_cases:  # the whole of a lone sample is pooled in any case
-        matrix = jobs.distance_matrix(Cases(sample).job(setup.metric), setup.device)
+        matrix = engine.matrix(Cases(sample).job(setup.metric), engine.Runtime(setup.device))
         medoids = k_medoids(matrix, np.ones(size), count, setup.max_iter)
     return Summary(select(sample, medoids), sample, np.full(size, share))
 
@@ -105,7 +105,7 @@ def pool(setup: Setup, summaries: list[Summary], n_jobs: Any) -> Series:
     random, most = np.random.default_rng(setup.seed), max(_MOST_FOR_MEDOIDS, k)
     judges, kept = (random.permutation(len(side))[:most] for side in (cases, centres))
     candidates = Cases(checked([*select(cases, judges), *select(centres, kept)], copy=False))
-    matrix = jobs.distance_matrix(candidates.job(setup.metric), setup.device, n_jobs)
+    matrix = engine.matrix(candidates.job(setup.metric), engine.Runtime(setup.device, n_jobs))
     chosen = k_medoids(matrix[: len(judges)], np.array(weights)[judges], k, 100, _STARTS - 1)
     return select(candidates.X, chosen)
 
@@ -120,7 +120,7 @@ def assign(shared: tuple[Setup, Series], partition: Any, first: int) -> tuple[np
     for start in range(0, len(partition), step):
         with _numbering(range(first + start, first + len(partition))):
             job = centres.job(metric, Cases(partition[start : start + step]))
-        found = jobs.nearest(job, 1, setup.device)
+        found = engine.nearest(job, 1, engine.Runtime(setup.device))
         labels[start : start + step] = found.indices[:, 0]
         total += float(found.distances.sum())
     return labels, total

@@ -8,14 +8,14 @@ from aeon.clustering import BaseClusterer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from aeon_ene.base import ANY_SERIES, EngineEstimator, tracked
-from aeon_ene.cases import Series, checked, median_length
 from aeon_ene.clustering.partitions import map_partitions
 from aeon_ene.clustering.passes import Setup, assign, pool, summarise
-from aeon_ene.engine.intake import numeric
+from aeon_ene.engine import numeric
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, tracked
+from aeon_ene.estimators.cases import Series, checked, median_length
+from aeon_ene.estimators.out_of_core import is_dask_array
 from aeon_ene.measures.catalogue import MEASURES, resolve
 from aeon_ene.measures.checks import integer, number, one_of
-from aeon_ene.out_of_core import is_dask_array
 
 
 class SampledKMeans(EngineEstimator, BaseClusterer):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from aeon.regression.distance_based import KNeighborsTimeSeriesRegressor
 
-from aeon_ene.cases import Cases, Series
-from aeon_ene.neighbors import EngineNeighbors, average
+from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.neighbors import EngineNeighbors, average
 
 
 class FastKNeighborsRegressor(EngineNeighbors, KNeighborsTimeSeriesRegressor):

@@ -15,8 +15,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from aeon_ene.engine.memory import require_memory
-from aeon_ene.engine.workers import thread_count
+from aeon_ene.engine import require_memory, thread_count
 from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.strings import subsequence
 

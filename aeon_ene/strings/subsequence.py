@@ -11,10 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine import workers
-from aeon_ene.engine.access import Packed
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cpu.packing import (
     lane_buffer,
     lane_count,
@@ -23,8 +19,12 @@ from aeon_ene.engine.cpu.packing import (
     pairs_in_blocks,
     store_lanes,
 )
-from aeon_ene.engine.symbols import Symbol, fold
-from aeon_ene.engine.tracing import ONE, traced, unrolled
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.jit.access import Packed
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.symbols import Symbol, fold
+from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
+from aeon_ene.engine.schedule import workers
 from aeon_ene.measures.algebra import where
 
 _ROWS = 2  # in one pass, which halves the traffic of the rows in memory

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from aeon_ene.base import Versioned
+from aeon_ene.estimators.base import Versioned
 from aeon_ene.measures.checks import integer, number
 from aeon_ene.strings.kernels import Kernel, as_strings, make_kernel, require_gram
 from aeon_ene.strings.machine import Machine

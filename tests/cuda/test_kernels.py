@@ -20,8 +20,8 @@ from aeon_ene.distances import (
     nearest_neighbors,
     pairwise_distance,
 )
-from aeon_ene.engine import devices, jobs
 from aeon_ene.engine.cuda import backend, device, wavefront
+from aeon_ene.engine.schedule import devices, jobs
 
 import naive
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import aeon_ene
-from aeon_ene.base import FORMAT_VERSION
 from aeon_ene.benchmarking import Dataset, compare, results
+from aeon_ene.estimators.base import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 _random = np.random.default_rng(0)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from aeon_ene.engine.best import Best
-from aeon_ene.engine.collection import HOST
 from aeon_ene.engine.cpu.elastic import elastic_matrix
 from aeon_ene.engine.cpu.lockstep import lockstep_matrix
 from aeon_ene.engine.cpu.packing import lane_count
 from aeon_ene.engine.cpu.search import pruned_search, worth_pruning
-from aeon_ene.engine.tiles import Job, Tile
+from aeon_ene.engine.data.collection import HOST
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.kernels.best import Best
 
 MOST_LANES = lane_count(np.float32)
 

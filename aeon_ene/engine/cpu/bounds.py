@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cpu.lockstep import sums
-from aeon_ene.engine.margins import rounding
-from aeon_ene.engine.tiles import Job, Tile
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.margins import rounding
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.measures.lockstep import Keogh, Squared
 
 _SKETCH_LENGTH = 32

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.access import point, sample
-from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import routine
-from aeon_ene.engine.host import VECTOR_BYTES
-from aeon_ene.engine.sweep import Pair, borders
-from aeon_ene.engine.symbols import Memory, Symbol, fold
-from aeon_ene.engine.tracing import traced
+from aeon_ene.engine.data.collection import OVERREAD
+from aeon_ene.engine.jit.access import point, sample
+from aeon_ene.engine.jit.compiling import routine
+from aeon_ene.engine.jit.host import VECTOR_BYTES
+from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
+from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.kernels.sweep import Pair, borders
 from aeon_ene.measures.recurrence import Site
 
 _LANES = VECTOR_BYTES // 8

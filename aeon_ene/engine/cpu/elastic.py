@@ -4,8 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.access import Packed, Stored, channel_count, read
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cpu.packing import (
     lane_buffer,
     lane_count,
@@ -16,12 +14,14 @@ from aeon_ene.engine.cpu.packing import (
     pairs_in_blocks,
     store_lanes,
 )
-from aeon_ene.engine.host import STRIP_ROWS
-from aeon_ene.engine.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
-from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
-from aeon_ene.engine.symbols import Memory
-from aeon_ene.engine.tiles import Job, Tile
-from aeon_ene.engine.tracing import ONE, TWO, traced, unrolled
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.jit.access import Packed, Stored, channel_count, read
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.host import STRIP_ROWS
+from aeon_ene.engine.jit.symbols import Memory
+from aeon_ene.engine.jit.tracing import ONE, TWO, traced, unrolled
+from aeon_ene.engine.kernels.shapes import BAND_BUDGET, Shapes, kernel_form, shapes_of
+from aeon_ene.engine.kernels.sweep import Pair, finish, stored_table, sweep
 
 _HEIGHT = unrolled(STRIP_ROWS)
 

@@ -8,11 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cpu.packing import lane_buffer
-from aeon_ene.engine.interval_keys import BLOCK, NO_KEY, STARTS, Sums, accumulate, right_neighbours
-from aeon_ene.engine.symbols import Symbol, fold
-from aeon_ene.engine.tracing import traced
+from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.jit.symbols import Symbol, fold
+from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.kernels.interval_keys import (
+    BLOCK,
+    NO_KEY,
+    STARTS,
+    Sums,
+    accumulate,
+    right_neighbours,
+)
 from aeon_ene.measures.algebra import minimum
 
 _LANES = 8

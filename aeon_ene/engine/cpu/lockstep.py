@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine.access import Packed
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cpu.packing import lane_buffer, lane_count, nothing_held, pack, padded
-from aeon_ene.engine.host import VECTOR_BYTES
-from aeon_ene.engine.statistics import bits_table, conclude, lockstep_totals
-from aeon_ene.engine.symbols import Memory, Symbol, fold
-from aeon_ene.engine.tiles import Job, Tile
-from aeon_ene.engine.tracing import ONE, traced, unrolled
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.jit.access import Packed
+from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.jit.host import VECTOR_BYTES
+from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
+from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
+from aeon_ene.engine.kernels.statistics import bits_table, conclude, lockstep_totals
 from aeon_ene.measures.algebra import minimum
 
 _QUERIES = 6  # with two registers each, enough to cover the latency of multiply-add

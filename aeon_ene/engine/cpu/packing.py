@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine.collection import OVERREAD
-from aeon_ene.engine.compiling import kernel, routine
-from aeon_ene.engine.host import VECTOR_BYTES
-from aeon_ene.engine.symbols import Memory, Symbol, fold
-from aeon_ene.engine.tracing import traced
+from aeon_ene.engine.data.collection import OVERREAD
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.host import VECTOR_BYTES
+from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
+from aeon_ene.engine.jit.tracing import traced
 
 
 def lane_count(dtype: Any) -> int:

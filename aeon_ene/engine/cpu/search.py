@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine.best import NOBODY, Best, admit, nobody_yet
-from aeon_ene.engine.collection import HOST
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cpu.bounds import guesses, lower_bounds
 from aeon_ene.engine.cpu.elastic import PairKernel
-from aeon_ene.engine.margins import Margin, screen_margin
-from aeon_ene.engine.tiles import Job, Tile
+from aeon_ene.engine.data.collection import HOST
+from aeon_ene.engine.data.margins import Margin, screen_margin
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.kernels.best import NO_INDEX, Best, admit, empty_best
 
 _EXACT = Margin()
 _SLOT_BITS = 20  # a queue entry is (owner, rank, other); a tile has fewer slots than this holds
@@ -100,7 +100,7 @@ class Race:
     def limits(self) -> tuple[np.ndarray, np.ndarray]:
         """For each slot, the distance and the index that a candidate has to beat."""
         slots, seekers = len(self.tile.cases), len(self.best.distances)
-        distances, rivals = np.full(slots, -np.inf), np.full(slots, NOBODY)
+        distances, rivals = np.full(slots, -np.inf), np.full(slots, NO_INDEX)
         kth = np.minimum(self.best.distances[:, -1], self.ceiling)
         distances[:seekers], rivals[:seekers] = self.margin.widen(kth), self.best.indices[:, -1]
         return distances, rivals
@@ -121,9 +121,9 @@ class Race:
 
     def _openers(self, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         tile, (seekers, k) = self.tile, self.best.distances.shape
-        likely = nobody_yet(seekers, max(k, self.compute.lanes // seekers))
+        likely = empty_best(seekers, max(k, self.compute.lanes // seekers))
         tile.admit(HOST, likely, ranks.ravel(), (ranks.shape[1], 1), np.arange(len(tile.cases)))
-        owners, places = np.nonzero(likely.indices != NOBODY)
+        owners, places = np.nonzero(likely.indices != NO_INDEX)
         return owners, likely.indices[owners, places]
 
     def run(self, bounds: np.ndarray, ranks: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
@@ -176,7 +176,7 @@ def pruned_search(job: Job, tile: Tile, best: Best, halt: np.ndarray) -> None:
         for _ in final.run(*steer(job, tile, job.dtype, halt)):
             pass
         return
-    screen = Race(tile, PairKernel(job, np.float32, halt), nobody_yet(*best.indices.shape), margin)
+    screen = Race(tile, PairKernel(job, np.float32, halt), empty_best(*best.indices.shape), margin)
     screen.ceiling = best.distances[:, -1].copy()
     rounds = [
         [column[distances <= cutoffs] for column in (owners, others, distances)]

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from aeon_ene.engine.access import sample
-from aeon_ene.engine.collection import Collection
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cuda.device import Gpu
-from aeon_ene.engine.intake import Cases, GpuArray, check_magnitudes
-from aeon_ene.engine.plain import plain
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.intake import Cases, GpuArray, check_magnitudes
+from aeon_ene.engine.jit.access import sample
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.kernels.plain import plain
 
 
 @routine

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from aeon_ene.engine.access import channel_count
-from aeon_ene.engine.best import Best, nobody_yet
-from aeon_ene.engine.collection import Collection, Store
 from aeon_ene.engine.cuda import lockstep, wavefront
 from aeon_ene.engine.cuda.device import BLOCK, Gpu
 from aeon_ene.engine.cuda.pairs import Pairs, pair_threads
-from aeon_ene.engine.margins import screen_margin
-from aeon_ene.engine.shapes import kernel_form, shapes_of
-from aeon_ene.engine.statistics import bits_table
-from aeon_ene.engine.sweep import READ_AHEAD
-from aeon_ene.engine.tiles import Job, Tile
-from aeon_ene.engine.tracing import unrolled
+from aeon_ene.engine.data.collection import Collection, Store
+from aeon_ene.engine.data.margins import screen_margin
+from aeon_ene.engine.data.tiles import Job, Tile
+from aeon_ene.engine.jit.access import channel_count
+from aeon_ene.engine.jit.tracing import unrolled
+from aeon_ene.engine.kernels.best import Best, empty_best
+from aeon_ene.engine.kernels.shapes import kernel_form, shapes_of
+from aeon_ene.engine.kernels.statistics import bits_table
+from aeon_ene.engine.kernels.sweep import READ_AHEAD
 
 MOST_THREADS = 1 << 17  # about twice what an H100 keeps resident with these strips
 # With fewer pairs, a thread for each leaves most of the device idle; with shorter series,
@@ -149,7 +149,7 @@ class CudaBackend:
         if margin is None:
             return self._reduce(tile, best, self._distances(job, tile, halt))
         screen = self._elastic(job, tile, np.float32, halt)
-        kth = self._reduce(tile, nobody_yet(*best.indices.shape), screen).distances[:, -1]
+        kth = self._reduce(tile, empty_best(*best.indices.shape), screen).distances[:, -1]
         limits = np.full(len(tile.rows) + len(tile.columns), -np.inf)
         limits[: len(kth)] = margin.widen(np.minimum(kth, best.distances[:, -1]))
         if tile.diagonal:

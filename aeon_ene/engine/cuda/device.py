@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import config, cuda
 
-from aeon_ene.engine.compiling import cached, kernel
+from aeon_ene.engine.jit.compiling import cached, kernel
 
 BLOCK = 128  # threads
 _MOST_MEMORY = 4 << 30  # more would not make a tile faster

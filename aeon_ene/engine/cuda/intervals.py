@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cuda.device import Gpu, launchable
-from aeon_ene.engine.interval_keys import BLOCK, STARTS, Sums, accumulate, right_neighbours
+from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.kernels.interval_keys import BLOCK, STARTS, Sums, accumulate, right_neighbours
 
 _KEYS_IN_A_LAUNCH = 1 << 37
 

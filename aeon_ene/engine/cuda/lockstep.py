@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from aeon_ene.engine.access import Stored
-from aeon_ene.engine.compiling import kernel
 from aeon_ene.engine.cuda.device import launchable
-from aeon_ene.engine.statistics import conclude, drain_entropy, lockstep_totals
-from aeon_ene.engine.tracing import ONE
+from aeon_ene.engine.jit.access import Stored
+from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.jit.tracing import ONE
+from aeon_ene.engine.kernels.statistics import conclude, drain_entropy, lockstep_totals
 from aeon_ene.measures.catalogue import MOST_BINS
 
 REFERENCES = 4  # for each thread, so that each load of its query serves that many

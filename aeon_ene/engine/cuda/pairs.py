@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from numba import cuda
 
-from aeon_ene.engine.access import Interleaved, Stored, read
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cuda.device import launchable
-from aeon_ene.engine.sweep import Pair, finish, stored_table, sweep
-from aeon_ene.engine.tracing import TWO
+from aeon_ene.engine.jit.access import Interleaved, Stored, read
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.tracing import TWO
+from aeon_ene.engine.kernels.sweep import Pair, finish, stored_table, sweep
 
 
 class Pairs(NamedTuple):

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from numba import config, cuda
 
-from aeon_ene.engine.access import Stored, read, sample, write
-from aeon_ene.engine.compiling import kernel, routine
 from aeon_ene.engine.cuda.device import launchable
 from aeon_ene.engine.cuda.pairs import Pairs, is_wanted, pair_at, record, record_unwanted
-from aeon_ene.engine.sweep import borders, finish, first_front, load_strip, next_front
-from aeon_ene.engine.symbols import Memory, Symbol
-from aeon_ene.engine.tracing import ONE, traced
+from aeon_ene.engine.jit.access import Stored, read, sample, write
+from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.symbols import Memory, Symbol
+from aeon_ene.engine.jit.tracing import ONE, traced
+from aeon_ene.engine.kernels.sweep import borders, finish, first_front, load_strip, next_front
 
 WARP = 32
 

@@ -1,0 +1,1 @@
+"""What the engine works on: checked collections, their derived forms, jobs and tiles."""

@@ -1,0 +1,170 @@
+"""A checked collection of series in one flat array, and the forms derived from it."""
+
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aeon_ene.engine.data import forms
+from aeon_ene.engine.kernels.statistics import bits_table
+from aeon_ene.measures.views import SLOPE_SPAN
+
+OVERREAD = 48  # samples past the longest series that a strip or a vector load may touch
+
+
+class Store(NamedTuple):
+    """A collection as a kernel receives it."""
+
+    values: Any
+    starts: Any
+    lengths: Any
+    channels: int
+
+
+class HostMemory:
+    """Where a collection lives. `cuda.device.Gpu` has the same methods."""
+
+    def zeros(self, size: int, dtype: Any) -> Any:
+        return np.zeros(size, dtype)
+
+    def download(self, array: Any) -> np.ndarray:
+        return array
+
+    def each(self, function: Callable[..., None], count: int, *arguments: Any) -> None:
+        """Run ``function(first, last, *arguments)`` over the indices below `count`."""
+        function(0, count, *arguments)
+
+
+HOST = HostMemory()
+
+
+def _remembered(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def lookup(self: "Collection", *arguments: Any) -> Any:
+        key = method.__name__, *arguments
+        if key not in self._forms:
+            self._forms[key] = method(self, *arguments)
+        return self._forms[key]
+
+    return lookup
+
+
+class Collection:
+    """Series laid out [time][channel], each after one sample of zeros.
+
+    `values` may be on a GPU; `starts` and `lengths` are always NumPy arrays. `magnitude`
+    bounds the absolute values. A collection does not change once it is filled.
+    """
+
+    def __init__(
+        self, lengths: np.ndarray, channels: int, dtype: Any = np.float64, memory: Any = HOST
+    ):
+        self.lengths, self.channels, self.memory = lengths, channels, memory
+        self.starts = np.empty_like(lengths)
+        self.shortest, self.longest = forms.lay_out(lengths, channels, self.starts)
+        # Lanes read every series up to the length of the longest.
+        size = int(self.starts[-1]) + (self.longest + OVERREAD) * channels
+        self.values = memory.zeros(size, dtype)
+        self.magnitude = 0.0
+        self._forms: dict[Any, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_forms": {}}
+
+    @property
+    def ragged(self) -> bool:
+        return self.shortest != self.longest
+
+    @property
+    def on_host(self) -> bool:
+        return isinstance(self.memory, HostMemory)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.values, self.starts, self.lengths, self.channels)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The cases from shortest to longest, so that neighbouring lanes finish together."""
+        return np.argsort(self.lengths, kind="stable") if self.ragged else np.arange(len(self))
+
+    def cube(self) -> np.ndarray:
+        """A (cases, time, channels) view of equal-length series on the host."""
+        shape = len(self), self.longest + 1, self.channels
+        return self.values[: shape[0] * shape[1] * shape[2]].reshape(shape)[:, 1:]
+
+    def _derive(
+        self, fill: Any, lengths: np.ndarray, channels: int, dtype: Any, *arguments: Any
+    ) -> "Collection":
+        target = Collection(lengths, channels, dtype, self.memory)
+        target.magnitude = self.magnitude
+        self.memory.each(fill, len(self), self.store, target.store, *arguments)
+        return target
+
+    def take(self, cases: np.ndarray) -> "Collection":
+        """A compact copy of some cases."""
+        target = Collection(self.lengths[cases], self.channels, self.values.dtype, self.memory)
+        target.magnitude = self.magnitude
+        source = self.store._replace(starts=self.starts[cases], lengths=target.lengths)
+        self.memory.each(forms.copy, len(cases), source, target.store)
+        return target
+
+    def cast(self, dtype: Any) -> "Collection":
+        return self if dtype == self.values.dtype else self._cast(np.dtype(dtype))
+
+    @_remembered
+    def _cast(self, dtype: np.dtype) -> "Collection":
+        return self._derive(forms.copy, self.lengths, self.channels, dtype)
+
+    @_remembered
+    def derivative(self) -> "Collection":
+        lengths = self.lengths - (SLOPE_SPAN - 1)
+        slopes = self._derive(forms.differentiate, lengths, self.channels, np.float64)
+        slopes.magnitude = 1.5 * self.magnitude
+        if self.on_host:  # far tighter where the data has an offset
+            slopes.magnitude = float(max(slopes.values.max(), -slopes.values.min()))
+        return slopes
+
+    @_remembered
+    def split(self) -> "Collection":
+        """Channel c of case i as the univariate case i × channels + c."""
+        return self._derive(forms.split, self.lengths.repeat(self.channels), 1, self.values.dtype)
+
+    @_remembered
+    def levels(self, n_bins: int) -> "Collection":
+        """Each channel quantised on its own range."""
+        return self._derive(forms.quantise, self.lengths, self.channels, np.int8, n_bins)
+
+    @_remembered
+    def complexity(self) -> np.ndarray:
+        result = self.memory.zeros(len(self), np.float64)
+        self.memory.each(forms.complexities, len(self), self.store, result)
+        return self.memory.download(result)
+
+    @_remembered
+    def entropy(self, n_bins: int) -> np.ndarray:
+        result = self.memory.zeros(len(self), np.float64)
+        counts = self.memory.zeros(len(self) * n_bins, np.int32)
+        levels, table = self.levels(n_bins).store, bits_table(self.longest)
+        self.memory.each(forms.entropies, len(self), levels, n_bins, table, counts, result)
+        return self.memory.download(result)
+
+    def statistic(self, measure: Any) -> np.ndarray:
+        """The number for each case that a lock-step measure asks for."""
+        if measure.statistic == "entropy":
+            return self.entropy(measure.n_bins)
+        return self.complexity() if measure.statistic else np.zeros(len(self))
+
+    @_remembered
+    def sketch(self, length: int) -> "Collection":
+        """The means of `length` equal pieces of each series."""
+        return self._derive(forms.sketch, np.full(len(self), length), self.channels, np.float64)
+
+    @_remembered
+    def typical_step(self) -> float:
+        """The median over cases of the root mean square difference of consecutive samples."""
+        return float(np.median(self.complexity() / np.sqrt(self.lengths * self.channels)))

@@ -1,0 +1,1 @@
+"""How Python becomes machine code: symbols, tracing, accessors and the compile cache."""

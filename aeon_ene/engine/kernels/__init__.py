@@ -1,0 +1,1 @@
+"""What both back ends compile: the sweep, bands, statistics and the k best."""

@@ -1,0 +1,1 @@
+"""What all estimators share: input, run-time settings, validation and stored formats."""

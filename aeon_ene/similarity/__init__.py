@@ -1,0 +1,1 @@
+"""The views, kernels and ridge under ENEPlus."""
