@@ -1,13 +1,11 @@
 """Run aeon's estimator checks over the estimators of this package. It needs pytest."""
 
-from typing import Any
-from unittest.mock import patch
-
 from aeon.base import BaseAeonEstimator
-from aeon.testing.estimator_checking import _yield_multithreading_checks, check_estimator
+from aeon.testing.estimator_checking import check_estimator
 
 import aeon_ene
-from aeon_ene.plugin import ESTIMATORS
+from aeon_ene.plugin.private import multithreading_checks
+from aeon_ene.plugin.registry import ESTIMATORS
 
 
 def aeon_estimators() -> list[type]:
@@ -16,7 +14,7 @@ def aeon_estimators() -> list[type]:
     return [cls for cls in classes if issubclass(cls, BaseAeonEstimator)]
 
 
-def check_estimators(*estimators: Any) -> dict[str, str]:
+def check_estimators(*estimators: BaseAeonEstimator | type) -> dict[str, str]:
     """Run every check of aeon's, those of multithreading too, and raise on the first failure.
 
     Parameters
@@ -30,7 +28,7 @@ def check_estimators(*estimators: Any) -> dict[str, str]:
         The outcome of each check that ran, by name.
     """
     outcomes: dict[str, str] = {}
-    with patch.object(_yield_multithreading_checks, "MULTITHREAD_TESTING", True):
+    with multithreading_checks():
         for estimator in estimators or aeon_estimators():
             outcomes |= check_estimator(estimator, raise_exceptions=True)
     return outcomes
