@@ -16,7 +16,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 import aeon_ene
-from aeon_ene import ENEClassifier, ENEPlusClassifier, base
+from aeon_ene import ENEClassifier, ENEPlusClassifier
+from aeon_ene.estimators import stored
 from aeon_ene.plugin import ESTIMATORS
 from aeon_ene.testing import aeon_estimators, check_estimators
 
@@ -156,7 +157,7 @@ def test_a_pickle_holds_no_engine_object_and_refuses_a_later_format(monkeypatch)
         assert b"Collection" not in pickle.dumps(model) and b"numba" not in pickle.dumps(model)
         assert isinstance(model, BaseAeonEstimator) == (type(model).__name__ != "StringKernelSVC")
     with monkeypatch.context() as later:
-        later.setattr(base, "FORMAT_VERSION", base.FORMAT_VERSION + 1)
+        later.setattr(stored, "FORMAT_VERSION", stored.FORMAT_VERSION + 1)
         data = pickle.dumps(model)
     with pytest.raises(ValueError, match="upgrade aeon-ene"):
         pickle.loads(data)

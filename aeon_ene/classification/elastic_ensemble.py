@@ -13,8 +13,9 @@ from sklearn.utils import check_random_state
 from aeon_ene.classification import rules
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.validation import best_setting
-from aeon_ene.estimators.base import EngineEstimator, progress
+from aeon_ene.estimators.base import progress
 from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.explaining import member_table
 from aeon_ene.estimators.sampling import stratified_sample
 from aeon_ene.measures.checks import number, one_of
@@ -38,7 +39,7 @@ def settings_grid(measure: str, X: Series) -> list[dict[str, Any]]:
     return ElasticEnsemble._get_100_param_options(measure, values)["distance_params"]
 
 
-class FastElasticEnsemble(EngineEstimator, ElasticEnsemble):
+class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
     """aeon's `ElasticEnsemble`: the same grids, the same chosen settings and the same vote.
 
     Unlike aeon's, it honours `proportion_train_for_test`, takes unequal lengths and classes of

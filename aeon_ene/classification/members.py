@@ -36,7 +36,7 @@ def named_members(ensemble: Any, window: float) -> dict[str, Any]:
                 runtime = {"n_jobs": ensemble.n_jobs, "device": ensemble.device}
                 member = nearest_neighbour(name, window, **runtime)
             case (str(name), BaseClassifier() as classifier):
-                member = pass_runtime(ensemble, clone(classifier))
+                member = pass_runtime(ensemble._runtime, clone(classifier))
             case _:
                 raise TypeError(
                     "each of members must be a distance name or a (name, aeon classifier) pair, "

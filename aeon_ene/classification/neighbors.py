@@ -6,11 +6,12 @@ import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 
 from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.estimators.neighbors import EngineNeighbors, vote
 
 
-class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
+class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTimeSeriesClassifier):
     """aeon's `KNeighborsTimeSeriesClassifier`, with an exact pruned search.
 
     Among equal distances the lowest training index wins, the training data is copied, and
@@ -50,7 +51,7 @@ class FastKNeighborsClassifier(EngineNeighbors, KNeighborsTimeSeriesClassifier):
 
     def _fit_shared(self, cases: Cases, y: np.ndarray) -> "FastKNeighborsClassifier":
         """`fit`, for an ensemble that has checked the data and keeps one copy for all members."""
-        self._start_fit(cases.X)
+        self._start_fit(cases.X, y)
         self._hold(cases)
         self.classes_, self.y_ = np.unique(y, return_inverse=True)
         self._class_dictionary = {label: code for code, label in enumerate(self.classes_)}

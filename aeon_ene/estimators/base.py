@@ -1,15 +1,32 @@
-"""What all of our estimators share: input checks, run-time parameters and the stored format."""
+"""What all of our estimators share: intake, run-time settings and a fit that is all or nothing.
 
-from collections.abc import Iterator
+An estimator derives from `EngineClassifier`, `EngineRegressor`, `EngineClusterer` or
+`EngineTransformer`, in the modules beside this one, and writes aeon's hooks (`_fit`, `_predict` and
+so on). The public methods are ours. aeon's take longer over their checks than a query does, accept
+infinity, sort the cases of a frame by name, and have no room for `groups` or `sample_weight`.
+"""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from aeon.base import BaseCollectionEstimator
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metadata_routing import MetadataRequest
 
-from aeon_ene.engine import Runtime, progress_bar, showing_progress, thread_count
+from aeon_ene.engine import Runtime, thread_count
 from aeon_ene.estimators.cases import Series, checked, lengths_of
+from aeon_ene.estimators.progress import Progress
+from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.targets import as_groups, as_weights
 
-FORMAT_VERSION = 1
+Result = TypeVar("Result")
+
 RUNTIME_PARAMETERS = {"n_jobs", "device"}  # they change no result, so need no refit
 
 ANY_SERIES = {
@@ -19,74 +36,51 @@ ANY_SERIES = {
     "X_inner_type": ["np-list", "numpy3D"],
 }
 
-
-class Versioned:
-    """Pickles carry the version of their format, and one from a later release is refused."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_format_version": FORMAT_VERSION}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        if (version := state.pop("_format_version")) > FORMAT_VERSION:
-            raise ValueError(
-                f"this {type(self).__name__} was stored in format {version}, but this release of "
-                f"aeon-ene reads formats up to {FORMAT_VERSION}; upgrade aeon-ene"
-            )
-        vars(self).update(state)
+_PER_CASE = {"groups": as_groups, "sample_weight": as_weights}
 
 
-class FromProbabilities:
-    """For a classifier whose prediction is its most probable class, the lowest on a tie."""
-
-    def _predict(self: Any, X: Series) -> np.ndarray:
-        return self.classes_[self._predict_proba(X).argmax(axis=1)]
-
-
-def pass_runtime(owner: Any, member: Any) -> Any:
-    """Give `member` those run-time parameters of `owner` that it has too."""
+def pass_runtime(runtime: Runtime, member: BaseEstimator) -> BaseEstimator:
+    """Give `member` those of the run-time settings that it has parameters for."""
     shared = RUNTIME_PARAMETERS & member.get_params(deep=False).keys()
-    return member.set_params(**{name: getattr(owner, name) for name in shared})
+    return member.set_params(**{name: getattr(runtime, name) for name in shared})
 
 
-def tracked(owner: Any, stage: str) -> AbstractContextManager[None]:
-    """If `owner` is verbose, the engine's jobs inside the block draw a bar."""
-    return showing_progress(f"{type(owner).__name__} {stage}" if owner.verbose else None)
-
-
-def progress(owner: Any, steps: Any, stage: str) -> Iterator[Any]:
-    """Iterate; if `owner` is verbose, under a bar for the steps and one for the engine's tiles."""
-    if not owner.verbose:
-        yield from steps
-        return
-    with showing_progress("distances"):
-        yield from progress_bar(steps, f"{type(owner).__name__} {stage}", len(steps))
-
-
-class EngineEstimator(Versioned):
-    """A mixin that goes before the aeon base class.
-
-    It replaces aeon's input checks, which take longer than a query does, accept infinity and do
-    not say which case is at fault.
-    """
+class EngineEstimator(Stored, BaseCollectionEstimator):
+    """The base of the four kinds of estimator. It goes before any class of aeon's."""
 
     metadata_: dict[str, Any]
 
     @property
-    def _runtime(self: Any) -> Runtime:
-        return Runtime(getattr(self, "device", "cpu"), self.n_jobs)
+    def _runtime(self) -> Runtime:
+        return Runtime(getattr(self, "device", "cpu"), getattr(self, "n_jobs", 1))
+
+    @property
+    def _progress(self) -> Progress:
+        return Progress(type(self).__name__ if getattr(self, "verbose", 0) else None)
+
+    def _checked(self, X: Any, copy: bool) -> Series:
+        """The cases as the hooks get them. Frames have been read into arrays by now."""
+        return checked(X, copy)
+
+    def _checked_y(self, y: ArrayLike | None, count: int) -> np.ndarray | None:
+        """The labels or targets as the hooks get them."""
+        return None
+
+    def _check_targets(self, y: np.ndarray) -> None:
+        """Refuse labels or targets that could be scored, but not learnt from."""
 
     def _check_parameters(self, X: Series) -> None:
-        """Refuse what cannot be fitted to X. A model from an earlier fit is still whole here."""
+        """Refuse what cannot be fitted to X."""
 
-    def _check_setup(self: Any, X: Series) -> None:
-        self._runtime.check()
-        self._check_parameters(X)
+    def _fitted_members(self) -> list[BaseEstimator]:
+        """The estimators that this one runs, and so passes its run-time settings to."""
+        return list(getattr(self, "estimators_", None) or ())
 
-    def _start_fit(self: Any, X: Series) -> None:
-        self.reset()
-        lengths, channels = lengths_of(X if isinstance(X, list) else X[:1]), len(X[0])
-        ragged = bool(lengths.min() < lengths.max())
+    def _start_fit(self, X: Series, y: np.ndarray | None = None) -> None:
+        """Forget the earlier fit, and describe the data as aeon does."""
+        self.reset(keep="_metadata_request")
+        lengths = lengths_of(X) if isinstance(X, list) else np.array([X.shape[2]])
+        channels, ragged = len(X[0]), bool(lengths.min() < lengths.max())
         self.metadata_ = {
             "multivariate": channels > 1,
             "missing_values": False,
@@ -95,35 +89,64 @@ class EngineEstimator(Versioned):
             "n_channels": channels,
             "n_timepoints": None if ragged else int(lengths[0]),
         }
-        self._n_jobs = thread_count(self.n_jobs)
+        self._n_jobs = thread_count(self._runtime.n_jobs)
 
-    def _fit_setup(self: Any, X: Any, y: Any) -> tuple[Series, np.ndarray]:
-        X = checked(X, copy=True)
-        self._check_setup(X)
+    def _fit_by(
+        self, hook: Callable[..., Result], X: object, y: ArrayLike | None, **keywords: Any
+    ) -> Result:
+        """Check the data, and call ``hook(X, y, **keywords)`` with the keywords that are not None.
+
+        If anything fails, or the user interrupts, the model of an earlier fit is still whole.
+        """
+        started = time.perf_counter()
+        cases = self._checked(X, copy=True)
+        targets = self._checked_y(y, len(cases))
+        if targets is not None:
+            self._check_targets(targets)
+        keywords = {name: value for name, value in keywords.items() if value is not None}
+        for name in _PER_CASE.keys() & keywords.keys():
+            keywords[name] = _PER_CASE[name](keywords[name], len(cases))
+        self._runtime.check()
+        self._check_parameters(cases)
         earlier = dict(vars(self))
         try:
-            self._start_fit(X)
-            return X, np.array(self._check_y(y, len(X)))
-        except (TypeError, ValueError):
+            self._start_fit(cases, targets)
+            result = hook(cases, targets, **keywords)
+        except BaseException:
             self.__dict__ = earlier
             raise
+        self.is_fitted, self.fit_time_millis_ = True, int(1000 * (time.perf_counter() - started))
+        return result
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Series:
-        return checked(X, copy=False)
-
-    def _check_shape(self, X: Series) -> None:
-        if len(X[0]) != self.metadata_["n_channels"]:
-            raise ValueError(
-                f"X has {len(X[0])} channels, but the training data had "
-                f"{self.metadata_['n_channels']}; X has the shape (cases, channels, time)"
+    def _check_keywords(self, method: str, keywords: dict[str, object], *own: str) -> None:
+        """`method` takes the keywords of `fit`, and its `own`."""
+        known = {*own, *inspect.signature(self.fit).parameters} - {"X", "y"}
+        for name in sorted(keywords.keys() - known):
+            takes = ", ".join(sorted(known)) or "none"
+            raise TypeError(
+                f"{type(self).__name__}.{method} got an unexpected keyword {name!r}; "
+                f"it takes {takes}"
             )
 
-    def _queries(self: Any, X: Any) -> Series:
-        """What `predict` does before it predicts."""
-        self._check_is_fitted()
-        X = self._preprocess_collection(X, store_metadata=False)
-        self._check_shape(X)
-        return X
+    def _require_fitted(self) -> None:
+        if not self.is_fitted:
+            raise NotFittedError(f"this {type(self).__name__} has not been fitted; call fit first")
+
+    def _queries(self, X: object) -> Series:
+        """X checked against the training data, for any method that takes queries."""
+        self._require_fitted()
+        cases = self._checked(X, copy=False)
+        if len(cases[0]) != self.metadata_["n_channels"]:
+            raise ValueError(
+                f"X has {len(cases[0])} channels, but the training data had "
+                f"{self.metadata_['n_channels']}; X has the shape (cases, channels, time)"
+            )
+        return cases
+
+    def fit(self, X: object, y: ArrayLike | None = None) -> Self:
+        """Fit to the collection X, and to a label or target for each case if the kind has them."""
+        self._fit_by(self._fit, X, y)
+        return self
 
     def predict_blocks(self, X: Any, method: str = "predict") -> Any:
         """Predict a Dask array of queries block by block, without collecting it.
@@ -134,13 +157,67 @@ class EngineEstimator(Versioned):
 
         return predict_blocks(self, X, method)
 
-    def _fitted_members(self) -> list[Any]:
-        return [*(getattr(self, "estimators_", None) or ()), *getattr(self, "_stacked", ())]
-
-    def set_params(self, **params: Any) -> Any:
+    def set_params(self, **params: object) -> Self:
         """Set parameters. `n_jobs` and `device` also reach the members of a fitted ensemble."""
-        super().set_params(**params)  # type: ignore[misc]
+        super().set_params(**params)
         if params.keys() & RUNTIME_PARAMETERS:
             for member in self._fitted_members():
-                pass_runtime(self, member)
+                pass_runtime(self._runtime, member)
         return self
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        """What scikit-learn may route to this estimator. aeon's estimators refuse to say."""
+        return BaseEstimator.get_metadata_routing(self)
+
+    def _check_setup(self, X: Series) -> None:  # TEMPORARY
+        self._runtime.check()
+        self._check_parameters(X)
+
+
+class TakesGroups(EngineEstimator):
+    """For an estimator that validates within `fit`: it has ``_fit(X, y, groups=None)``."""
+
+    __metadata_request__fit = {"groups": True}  # as scikit-learn's group splitters ask for them
+
+    def fit(self, X: object, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """Fit. Cases that share a value of `groups`, such as a subject, are left out together."""
+        self._fit_by(self._fit, X, y, groups=groups)
+        return self
+
+
+class TakesGroupsAndWeights(TakesGroups):
+    """For an estimator that has ``_fit(X, y, groups=None, sample_weight=None)``."""
+
+    def fit(
+        self,
+        X: object,
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit. Cases that share a value of `groups`, such as a subject, are left out together.
+
+        A case counts in proportion to its `sample_weight`.
+        """
+        self._fit_by(self._fit, X, y, groups=groups, sample_weight=sample_weight)
+        return self
+
+
+# TEMPORARY: everything below goes once no estimator uses it.
+Versioned = Stored
+
+
+def __getattr__(name: str) -> Any:
+    if name != "FromProbabilities":
+        raise AttributeError(name)
+    from aeon_ene.estimators.classifier import EngineClassifier
+
+    return EngineClassifier
+
+
+def tracked(owner: EngineEstimator, stage: str) -> AbstractContextManager[None]:
+    return owner._progress.stage(stage)
+
+
+def progress(owner: EngineEstimator, steps: Any, stage: str) -> Iterator[Any]:
+    return owner._progress.steps(steps, stage)

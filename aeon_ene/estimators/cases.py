@@ -15,8 +15,11 @@ from aeon_ene.measures.views import SLOPE_SPAN
 Series = Any  # a float64 (cases, channels, time) array, or a list of (channels, time) arrays
 
 
-def checked(X: Any, copy: bool) -> Series:
-    """Any collection that aeon takes, as float64; an array unless the lengths differ."""
+def checked(X: Any, copy: bool, allow_nan: bool = False) -> Series:
+    """Any collection that aeon takes, as float64; an array unless the lengths differ.
+
+    With `allow_nan`, NaN is let through.
+    """
     if engine.on_device(X):
         raise TypeError("estimators take arrays in host memory; to run on a GPU, set device='cuda'")
     listed_frames = isinstance(X, list) and len(X) > 0 and isinstance(X[0], pd.DataFrame)
@@ -30,12 +33,14 @@ def checked(X: Any, copy: bool) -> Series:
     lengths, channels = engine.lengths_and_channels(cases, "X")
     if lengths.min() < lengths.max():
         series = [np.array(case, np.float64, order="C", ndmin=2) for case in cases]
-        engine.check_magnitudes(np.array([np.abs(case).max() for case in series]), "X")
+        known = [np.where(np.isnan(case), 0, case) for case in series] if allow_nan else series
+        engine.check_magnitudes(np.array([np.abs(case).max() for case in known]), "X")
         return series
     if isinstance(cases, list):
         cases, copy = [np.atleast_2d(case) for case in cases], True
     cube = np.array(cases, np.float64, order="C", copy=copy or None)
-    engine.check_values(cube, cube, "X")
+    values = np.where(np.isnan(cube), 0, cube) if allow_nan else cube
+    engine.check_values(values, values, "X")
     return cube.reshape(len(lengths), channels, -1)
 
 

@@ -7,9 +7,10 @@ from aeon.regression.distance_based import KNeighborsTimeSeriesRegressor
 
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.neighbors import EngineNeighbors, average
+from aeon_ene.estimators.regressor import EngineRegressor
 
 
-class FastKNeighborsRegressor(EngineNeighbors, KNeighborsTimeSeriesRegressor):
+class FastKNeighborsRegressor(EngineNeighbors, EngineRegressor, KNeighborsTimeSeriesRegressor):
     """aeon's `KNeighborsTimeSeriesRegressor`, with an exact pruned search.
 
     It takes the parameters of `FastKNeighborsClassifier`, except that `weights` cannot be a

@@ -7,7 +7,7 @@ import numpy as np
 
 import aeon_ene
 from aeon_ene.benchmarking import Dataset, compare, results
-from aeon_ene.estimators.base import FORMAT_VERSION
+from aeon_ene.estimators.stored import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 _random = np.random.default_rng(0)

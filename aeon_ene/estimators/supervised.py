@@ -1,0 +1,81 @@
+"""What classifiers and regressors share: train estimates and scores."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import get_scorer
+
+from aeon_ene.estimators.base import EngineEstimator
+from aeon_ene.estimators.cases import Series
+from aeon_ene.estimators.copies import group_copies
+from aeon_ene.estimators.estimates import DEFAULT_FOLDS, cross_validated
+from aeon_ene.estimators.targets import as_weights
+
+Metric = str | Callable[..., float]
+
+
+class SupervisedEstimator(EngineEstimator):
+    def predict(self, X: object) -> np.ndarray:
+        """The label or target of each case of X."""
+        return self._predict(self._queries(X))
+
+    def fit_predict(self, X: object, y: ArrayLike, **keywords: object) -> np.ndarray:
+        """Fit, and predict each training case without the help of that case or of its copies.
+
+        It takes the keywords of `fit`, and two more. Cases that share a value of `groups` are left
+        out together. `cv_size` asks for that many folds, in place of the estimator's own estimate.
+        """
+        return self._estimate("predict", self._fit_predict, X, y, keywords)
+
+    def _estimate(
+        self,
+        method: str,
+        own: Callable[..., np.ndarray],
+        X: object,
+        y: ArrayLike,
+        keywords: dict[str, object],
+    ) -> np.ndarray:
+        self._check_keywords(f"fit_{method}", keywords, "groups", "cv_size")
+        if keywords.get("cv_size") is None and self.get_tag("capability:train_estimate"):
+            return self._fit_by(own, X, y, **keywords)
+        return self._fit_by(partial(self._cross_validate, method), X, y, **keywords)
+
+    def _left_out_together(
+        self, X: Series, y: np.ndarray, groups: np.ndarray | None
+    ) -> np.ndarray | None:
+        """A number for each case. Validation never tests a case on another with its number."""
+        return group_copies(X, groups=groups)
+
+    def _cross_validate(
+        self,
+        method: str,
+        X: Series,
+        y: np.ndarray,
+        cv_size: int = DEFAULT_FOLDS,
+        **per_case: np.ndarray,
+    ) -> np.ndarray:
+        together = self._left_out_together(X, y, per_case.get("groups"))
+        taken = inspect.signature(self.fit).parameters
+        for_fit = {name: values for name, values in per_case.items() if name in taken}
+        estimates = cross_validated(self, X, y, method, cv_size, together, for_fit)
+        self._fit(X, y, **for_fit)
+        return estimates
+
+    def _score(
+        self,
+        answer: Callable[[Series], np.ndarray],
+        X: object,
+        y: ArrayLike,
+        metric: Metric,
+        metric_params: dict[str, object] | None,
+        sample_weight: ArrayLike | None,
+    ) -> float:
+        cases, options = self._queries(X), dict(metric_params or {})
+        truth = self._checked_y(y, len(cases))
+        if sample_weight is not None:
+            options["sample_weight"] = as_weights(sample_weight, len(cases))
+        function = metric if callable(metric) else get_scorer(metric)._score_func
+        return function(truth, answer(cases), **options)
