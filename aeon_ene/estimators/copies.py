@@ -65,7 +65,7 @@ def group_copies(
 def _is_flat(X: Series) -> np.ndarray:
     if isinstance(X, list):
         return np.array([(case == case[:, :1]).all() for case in X])
-    return (X == X[:, :, :1]).all(axis=(1, 2))
+    return (X[:, :, :1] == X).all(axis=(1, 2))
 
 
 def _first_of(*numberings: np.ndarray) -> np.ndarray:
