@@ -244,10 +244,10 @@ def test_a_callers_fastmath_does_not_reach_the_engine(python):
         import numpy as np
         from numba import njit
         from aeon_ene.distances import cid_distance
-        from aeon_ene.engine.kernels.plain import plain_pair
+        from aeon_ene.engine.kernels.plain import lockstep_pair
 
         caller = njit(lambda x: cid_distance(x, x), fastmath=True)
-        print(caller(np.array([0, np.nan])), " fast " in str(plain_pair.inspect_llvm()))
+        print(caller(np.array([0, np.nan])), " fast " in str(lockstep_pair.inspect_llvm()))
         """
     )
     assert printed == "nan False"

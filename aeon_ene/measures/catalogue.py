@@ -3,30 +3,41 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.measures.checks import integer, number, one_of
+from aeon_ene.measures.checks import Check, flag, integer, number, one_of, optional, per_channel
 from aeon_ene.measures.costs import COSTS
 from aeon_ene.measures.editing import ERP, LCSS, MSM, TWE, DependentMSM
 from aeon_ene.measures.lockstep import CID, CRD, Euclidean, Squared
 from aeon_ene.measures.warping import ADTW, DTW, WDTW
 
 MOST_BINS = 128  # differences of two levels then fit in a byte
+_WIDEST_SHIFT = 1 << 31  # longer than any series, and far from overflow
+
+_signature = lru_cache(maxsize=256)(inspect.signature)
 
 
 class Band(NamedTuple):
-    """Which cells a path may use, in aeon's terms; a slope takes precedence over a window."""
+    """Which cells a path may use. A slope takes precedence over a window, as in aeon."""
 
     window: float | None = None
     itakura_max_slope: float | None = None
     longer_first: bool = False  # draw the parallelogram with the longer series down the rows
+    max_shift: int | None = None  # of i − j from the range between 0 and n − m
 
     @property
     def full(self) -> bool:
-        return self.itakura_max_slope is None and self.window in (None, 1)
+        unbounded = self.itakura_max_slope is None and self.max_shift is None
+        return unbounded and self.window in (None, 1)
+
+    def radius(self, shorter: int) -> int:
+        """In samples, for a pair whose shorter series has this length. A slope is ignored."""
+        if self.max_shift is not None:
+            return min(self.max_shift, shorter)
+        return shorter if self.window is None else int(self.window * shorter)
 
     @property
     def symmetric(self) -> bool:
@@ -39,13 +50,32 @@ class Metric:
     """A measure with everything about it settled. Lock-step measures have no band."""
 
     name: str
-    measure: Any
+    measure: Any  # a `Recurrence`, or a `Lockstep` if there is no band
     band: Band | None = None
     derivative: bool = False
 
     @property
     def symmetric(self) -> bool:
-        return self.band is None or self.band.symmetric
+        """Whether the pair (i, j) is known to answer (j, i) too."""
+        return self.measure.symmetric and (self.band is None or self.band.symmetric)
+
+    @property
+    def zero_on_self(self) -> bool:
+        """Whether every series is known to be at distance zero from itself."""
+        return self.measure.zero_on_self and (self.band is None or self.band.symmetric)
+
+    @property
+    def built_in(self) -> bool:
+        """Whether the name will always stand for the same code."""
+        return is_built_in(self.name)
+
+    def check_channels(self, channels: int) -> None:
+        """Refuse a parameter that has a value for each channel, but too few or too many."""
+        for name, value in zip(self.measure._fields, self.measure, strict=True):
+            if isinstance(value, np.ndarray) and value.ndim and len(value) != channels:
+                raise ValueError(
+                    f"{name} has {len(value)} values, but the series have {channels} channels"
+                )
 
 
 class Entry(NamedTuple):
@@ -55,6 +85,7 @@ class Entry(NamedTuple):
     elastic: bool = True
     derivative: bool = False
     longer_first: bool = False
+    checks: Mapping[str, Check] = {}  # in place of those that a parameter's name implies
 
 
 def _dtw(cost_exponent: float = 2) -> DTW:
@@ -85,46 +116,58 @@ MEASURES = {
 MEASURES["ene_ddtw"] = MEASURES["ddtw"]  # the name under which aeon knows ours
 
 
-def _per_channel(name: str, value: Any) -> np.ndarray:
-    if np.ndim(value) != 1:
-        raise ValueError(f"{name} must hold one number for each channel, got {value!r}")
-    return np.array([number(name, item) for item in value])
+_BUILT_IN = dict(MEASURES)
 
-
-def _optional(check: Callable[..., Any], *limits: float) -> Callable[[str, Any], Any]:
-    return lambda name, value: None if value is None else check(name, value, *limits)
-
-
-_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    "window": _optional(number, 0, 1),
-    "itakura_max_slope": _optional(number, 0, 1),
-    "cost_exponent": lambda name, value: one_of(name, number(name, value), sorted(COSTS)),
-    "independent": lambda name, value: one_of(name, value, (True, False)),
-    "g": number,
-    "g_arr": _optional(_per_channel),
-    "n_bins": lambda name, value: integer(name, value, 2, MOST_BINS),
-    "alpha": lambda name, value: number(name, value, 0, 20),
-    **dict.fromkeys(
-        ("warp_penalty", "c", "nu", "lmbda", "epsilon"), lambda name, value: number(name, value, 0)
-    ),
+_BAND_CHECKS: dict[str, Check] = {
+    "window": optional(partial(number, low=0, high=1)),
+    "itakura_max_slope": optional(partial(number, low=0, high=1)),
+    "max_shift": optional(partial(integer, low=0)),
 }
-_BAND = "window", "itakura_max_slope"
+BAND_PARAMETERS = tuple(_BAND_CHECKS)
+_CHECKS: dict[str, Check] = {
+    "cost_exponent": lambda name, value: one_of(name, number(name, value), sorted(COSTS)),
+    "independent": flag,
+    "g_arr": optional(per_channel),
+    "n_bins": partial(integer, low=2, high=MOST_BINS),
+    "alpha": partial(number, low=0, high=20),
+    **dict.fromkeys(("warp_penalty", "c", "nu", "lmbda", "epsilon"), partial(number, low=0)),
+}
 
 
-@cache
+def is_built_in(method: str) -> bool:
+    """Whether the name stands for one of this package's own measures."""
+    return method in _BUILT_IN and MEASURES.get(method) is _BUILT_IN[method]
+
+
 def parameters_of(method: str) -> tuple[str, ...]:
+    """The names of a measure's parameters, those of its band first."""
     entry = MEASURES[method]
-    return *_BAND * entry.elastic, *inspect.signature(entry.build).parameters
+    own = tuple(_signature(entry.build).parameters)
+    return BAND_PARAMETERS + own if entry.elastic else own
 
 
-def resolve(method: Any, params: Mapping[str, Any]) -> Metric:
+def _band(entry: Entry, params: Mapping[str, Any]) -> Band:
+    window, slope, shift = (check(name, params.get(name)) for name, check in _BAND_CHECKS.items())
+    if shift is None:
+        return Band(window, slope, entry.longer_first)
+    if window is not None or slope is not None:
+        other = "itakura_max_slope" if window is None else "window"
+        raise ValueError(
+            f"max_shift={shift} and {other}={params[other]} both set the band; give only one"
+        )
+    return Band(max_shift=min(shift, _WIDEST_SHIFT))
+
+
+def resolve(method: str, params: Mapping[str, Any]) -> Metric:
     """The metric that a name and its parameters stand for."""
     entry = MEASURES[one_of("method", method, MEASURES)]
-    for name in params:
-        if name not in parameters_of(method):
-            known = ", ".join(parameters_of(method)) or "none"
-            raise TypeError(f"{method!r} has no parameter {name!r}; its parameters are: {known}")
-    checked = {name: _CHECKS[name](name, value) for name, value in params.items()}
-    window, slope = (checked.pop(name, None) for name in _BAND)
-    band = Band(window, slope, entry.longer_first) if entry.elastic else None
-    return Metric(method, entry.build(**checked), band, entry.derivative)
+    known, own = parameters_of(method), {}
+    for name, value in params.items():
+        if name not in known:
+            listed = ", ".join(known) or "none"
+            raise TypeError(f"{method!r} has no parameter {name!r}; its parameters are: {listed}")
+        if name not in BAND_PARAMETERS:
+            check = entry.checks.get(name) or _CHECKS.get(name, number)
+            own[name] = check(name, value)
+    band = _band(entry, params) if entry.elastic else None
+    return Metric(method, entry.build(**own), band, entry.derivative)

@@ -27,6 +27,7 @@ class MSM(Recurrence, NamedTuple("MSM", [("c", float)])):
     """
 
     per_channel = True
+    symmetric = zero_on_self = accumulates = True
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         return minimum(
@@ -48,6 +49,8 @@ class MSM(Recurrence, NamedTuple("MSM", [("c", float)])):
 class DependentMSM(Recurrence, NamedTuple("DependentMSM", [("c", float)])):
     """Move-split-merge on whole points, with squared costs and a ball for the interval."""
 
+    symmetric = zero_on_self = accumulates = True
+
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         move = squared(at.x, at.y)
 
@@ -66,6 +69,8 @@ class DependentMSM(Recurrence, NamedTuple("DependentMSM", [("c", float)])):
 
 class TWE(Recurrence, NamedTuple("TWE", [("nu", float), ("lmbda", float)])):
     """Time warp edit: matches compare segments and pay `nu` for time; skips also pay `lmbda`."""
+
+    symmetric = zero_on_self = accumulates = True
 
     def table(self, offsets: np.ndarray, longest: int) -> np.ndarray:
         return 2 * self.nu * offsets
@@ -86,27 +91,30 @@ class TWE(Recurrence, NamedTuple("TWE", [("nu", float), ("lmbda", float)])):
         return float(self.nu >= other.nu and self.lmbda >= other.lmbda)
 
 
-class ERP(Recurrence, NamedTuple("ERP", [("g", Point)])):
-    """Edit distance with real penalty: a skipped sample pays its distance from the point `g`."""
+class ERP(Recurrence, NamedTuple("ERP", [("g_arr", Point)])):
+    """Edit distance with real penalty: a skipped sample pays its distance from a fixed point."""
+
+    symmetric = zero_on_self = accumulates = True
 
     def gap(self, point: Point) -> Number:
-        return norm(point, self.g)
+        return norm(point, self.g_arr)
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         return minimum(diagonal + norm(at.x, at.y), left + self.gap(at.y), up + self.gap(at.x))
 
     def drift(self, error: float, channels: int, share: float) -> float:
-        return channels**0.5 * (error + 2.0**-23 * float(np.abs(self.g).max()))  # g rounds too
+        own_error = 2.0**-23 * float(np.abs(self.g_arr).max())  # the point is rounded too
+        return channels**0.5 * (error + own_error)
 
     def floor(self, other: "ERP", lengths: list[int]) -> float:
-        return float(np.array_equal(self.g, other.g))
+        return float(np.array_equal(self.g_arr, other.g_arr))
 
 
 class LCSS(Recurrence, NamedTuple("LCSS", [("epsilon", float)])):
     """One minus the share of the shorter series in the longest run of matches within `epsilon`."""
 
     outside = 0.0
-    accumulates = False
+    symmetric = zero_on_self = True
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         return where(norm(at.x, at.y) <= self.epsilon, diagonal + 1, maximum(left, up))

@@ -1,12 +1,13 @@
 """Measures that compare sample t only with sample t.
 
 Each sums a `term` over time and channels and hands the total to `finish`, with a statistic of
-each series (`x`, `y`) and one of the pair (`joint`). `statistic` names which it needs.
+each series (`x`, `y`) and one of the pair (`joint`). Those are zero unless it asks for them.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aeon_ene.measures.algebra import Number, clip, maximum, minimum, power, sqrt, square, where
+from aeon_ene.measures.costs import Cost
 
 COMPLEXITY_CAP = 1e12
 ENTROPY_FLOOR = 1e-9
@@ -16,7 +17,17 @@ RATE_LIMIT = 8
 class Lockstep:
     """A lock-step measure: a ``NamedTuple`` of parameters that also derives from this class."""
 
-    statistic: str | None = None
+    symmetric = zero_on_self = True
+    reads_complexity = False  # x and y are the complexities of the series
+
+    @property
+    def entropy_bins(self) -> int:
+        """Unless 0, x, y and joint are entropies of the series quantised to this many levels."""
+        return 0
+
+    @property
+    def statistic(self) -> str | None:  # TEMPORARY
+        return "entropy" if self.entropy_bins else None
 
     def term(self, *samples: Number) -> Number:
         x, y = samples
@@ -40,7 +51,7 @@ class Euclidean(Lockstep, NamedTuple("Euclidean", [])):
 class CID(Lockstep, NamedTuple("CID", [])):
     """ED × max(CE) / min(CE), where CE is the root of the summed squared first differences."""
 
-    statistic = "complexity"
+    reads_complexity = True
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         greater = maximum(x, y)
@@ -51,14 +62,16 @@ class CID(Lockstep, NamedTuple("CID", [])):
 class CRD(Lockstep, NamedTuple("CRD", [("n_bins", int), ("alpha", float)])):
     """ED × CR^alpha, where CR = H(q − c) / min(H(q), H(c)) on the quantised series q and c."""
 
-    statistic = "entropy"
+    @property
+    def entropy_bins(self) -> int:
+        return self.n_bins
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         rate = (joint + ENTROPY_FLOOR) / (minimum(x, y) + ENTROPY_FLOOR)
         return sqrt(total) * power(clip(rate, 1 / RATE_LIMIT, RATE_LIMIT), self.alpha)
 
 
-class Keogh(Lockstep, NamedTuple("Keogh", [("cost", Any), ("factor", float)])):
+class Keogh(Lockstep, NamedTuple("Keogh", [("cost", Cost), ("factor", float)])):
     """LB_Keogh: `factor` × the cost of each sample of y from the envelope [low, high] of x."""
 
     def term(self, *samples: Number) -> Number:

@@ -1,11 +1,12 @@
 """What the engine asks of an elastic measure."""
 
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from aeon_ene.measures.algebra import Number, Point
+from aeon_ene.measures.costs import Cost
 
 
 class Site(NamedTuple):
@@ -18,11 +19,16 @@ class Site(NamedTuple):
     by_offset: Number  # entry |i − j| of the measure's table
 
 
+_DEFINITION = {"outside", "per_channel", "table", "gap", "closing", "cell", "finish"}
+_FACTS = "symmetric", "zero_on_self", "accumulates", "least_cost", "drift", "floor"
+
+
 class Recurrence:
     """An elastic measure: a ``NamedTuple`` of parameters that also derives from this class.
 
-    The first group of members defines the distance. The second states facts that let a
-    search skip work; apart from `accumulates`, their defaults claim nothing.
+    The first group of members defines the distance. The second states facts that let the
+    engine skip work. Their defaults claim nothing, and a subclass that changes the definition of
+    a measure does not inherit them.
     """
 
     outside = inf  # the value of a cell outside the band
@@ -43,10 +49,12 @@ class Recurrence:
         """The distance, from the last entry and the length of the shorter series."""
         return corner
 
+    symmetric = False  # swapping the two series changes no bit of the distance
+    zero_on_self = False  # every series is at distance zero from itself
     # No cell is below the predecessor it came from, and `finish` changes nothing.
-    accumulates = True
+    accumulates = False
 
-    def least_cost(self, longest: int) -> tuple[Any, float] | None:
+    def least_cost(self, longest: int) -> tuple[Cost, float] | None:
         """(cost, factor) such that each cell adds at least factor × cost(x, y)."""
         return None
 
@@ -58,7 +66,7 @@ class Recurrence:
         """
         return None
 
-    def floor(self, other: Any, lengths: list[int]) -> float:
+    def floor(self, other: Self, lengths: list[int]) -> float:
         """A factor f with self ≥ f × other on every pair, in the same band or a narrower one.
 
         `other` is the same measure with other parameters.
@@ -68,3 +76,11 @@ class Recurrence:
     def rank(self: Any) -> tuple[float, ...]:
         """A key that sorts the settings of a measure so that each is a floor for the later ones."""
         return tuple(float(np.sum(value)) for value in self if not isinstance(value, tuple))
+
+    def __init_subclass__(cls) -> None:
+        stated = vars(cls).keys()
+        parents = [base for base in cls.__bases__ if issubclass(base, Recurrence)]
+        if stated & _DEFINITION and any(parent.cell is not Recurrence.cell for parent in parents):
+            for fact in _FACTS:
+                if fact not in stated:
+                    setattr(cls, fact, getattr(Recurrence, fact))

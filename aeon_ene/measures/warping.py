@@ -1,6 +1,6 @@
 """The DTW family: every cell on the path pays the cost of its two samples."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 
 
 class Warping(Recurrence):
-    cost: Any
+    """The facts that hold for the whole family."""
+
+    cost: Cost
+    symmetric = zero_on_self = accumulates = True
 
     def least_cost(self, longest: int) -> tuple[Cost, float]:
         return self.cost, 1.0
@@ -18,7 +21,7 @@ class Warping(Recurrence):
     def drift(self, error: float, channels: int, share: float) -> float | None:
         return channels * self.cost.drift(error, share)
 
-    def floor(self, other: Any, lengths: list[int]) -> float:
+    def floor(self, other: "Warping", lengths: list[int]) -> float:
         return float(type(self.cost) is type(other.cost))
 
 

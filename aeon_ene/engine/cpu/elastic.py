@@ -199,4 +199,8 @@ def elastic_matrix(job: Job, tile: Tile, halt: np.ndarray) -> np.ndarray:
     r, c = pairs_in_blocks(height, width, compute.lanes, tile.diagonal)
     result = np.zeros((height, width), job.dtype)
     result.ravel()[r * width + c] = compute(tile.rows[r], tile.columns[c])
-    return result + result.T if tile.diagonal else result
+    if tile.diagonal:
+        result = result + result.T
+        if not job.metric.zero_on_self:
+            np.fill_diagonal(result, compute(tile.rows, tile.rows))
+    return result

@@ -190,13 +190,13 @@ def sums(
 def lockstep_matrix(job: Job, tile: Tile, halt: np.ndarray) -> np.ndarray:
     measure, rows, columns, upper = job.metric.measure, tile.rows, tile.columns, bool(tile.diagonal)
     out = _room(rows, columns, job.dtype)
-    if measure.statistic == "entropy":
-        q, c = job.x.levels(measure.n_bins), job.y.levels(measure.n_bins)
-        counts = np.empty((2 * measure.n_bins + _BINS) * VECTOR_BYTES, np.int32)
+    if measure.entropy_bins:
+        q, c = job.x.levels(measure.entropy_bins), job.y.levels(measure.entropy_bins)
+        counts = np.empty((2 * measure.entropy_bins + _BINS) * VECTOR_BYTES, np.int32)
         scratch = *_lanes_scratch(c.longest * c.channels, np.int8), counts
         sides = (q.values, q.starts[rows]), (c.values, c.starts[columns])
         table = bits_table(c.longest)
-        _joint_entropies(*sides, c.channels, measure.n_bins, table, upper, scratch, out, halt)
+        _joint_entropies(*sides, c.channels, measure.entropy_bins, table, upper, scratch, out, halt)
     x, y, _ = job.parts(job.dtype)
     statistics = job.x.statistic(measure)[rows], job.y.statistic(measure)[columns]
     return sums(measure, x, rows, y, columns, halt, upper, out, statistics)

@@ -1,25 +1,22 @@
 """A checked collection of series in one flat array, and the forms derived from it."""
 
 from collections.abc import Callable
-from functools import cached_property, wraps
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any
 
 import numpy as np
 
 from aeon_ene.engine.data import forms
+from aeon_ene.engine.data.forms import Layout
+from aeon_ene.engine.data.helpers import cached_attribute
 from aeon_ene.engine.kernels.statistics import bits_table
+from aeon_ene.measures.lockstep import Lockstep
 from aeon_ene.measures.views import SLOPE_SPAN
 
 OVERREAD = 48  # samples past the longest series that a strip or a vector load may touch
 
 
-class Store(NamedTuple):
-    """A collection as a kernel receives it."""
-
-    values: Any
-    starts: Any
-    lengths: Any
-    channels: int
+Store = Layout  # TEMPORARY
 
 
 class HostMemory:
@@ -84,10 +81,12 @@ class Collection:
         return isinstance(self.memory, HostMemory)
 
     @property
-    def store(self) -> Store:
-        return Store(self.values, self.starts, self.lengths, self.channels)
+    def layout(self) -> Layout:
+        return Layout(self.values, self.starts, self.lengths, self.channels)
 
-    @cached_property
+    store = layout  # TEMPORARY
+
+    @cached_attribute
     def order(self) -> np.ndarray:
         """The cases from shortest to longest, so that neighbouring lanes finish together."""
         return np.argsort(self.lengths, kind="stable") if self.ragged else np.arange(len(self))
@@ -102,15 +101,15 @@ class Collection:
     ) -> "Collection":
         target = Collection(lengths, channels, dtype, self.memory)
         target.magnitude = self.magnitude
-        self.memory.each(fill, len(self), self.store, target.store, *arguments)
+        self.memory.each(fill, len(self), self.layout, target.layout, *arguments)
         return target
 
     def take(self, cases: np.ndarray) -> "Collection":
         """A compact copy of some cases."""
         target = Collection(self.lengths[cases], self.channels, self.values.dtype, self.memory)
         target.magnitude = self.magnitude
-        source = self.store._replace(starts=self.starts[cases], lengths=target.lengths)
-        self.memory.each(forms.copy, len(cases), source, target.store)
+        source = self.layout._replace(starts=self.starts[cases], lengths=target.lengths)
+        self.memory.each(forms.copy, len(cases), source, target.layout)
         return target
 
     def cast(self, dtype: Any) -> "Collection":
@@ -142,22 +141,22 @@ class Collection:
     @_remembered
     def complexity(self) -> np.ndarray:
         result = self.memory.zeros(len(self), np.float64)
-        self.memory.each(forms.complexities, len(self), self.store, result)
+        self.memory.each(forms.complexities, len(self), self.layout, result)
         return self.memory.download(result)
 
     @_remembered
     def entropy(self, n_bins: int) -> np.ndarray:
         result = self.memory.zeros(len(self), np.float64)
         counts = self.memory.zeros(len(self) * n_bins, np.int32)
-        levels, table = self.levels(n_bins).store, bits_table(self.longest)
+        levels, table = self.levels(n_bins).layout, bits_table(self.longest)
         self.memory.each(forms.entropies, len(self), levels, n_bins, table, counts, result)
         return self.memory.download(result)
 
-    def statistic(self, measure: Any) -> np.ndarray:
+    def statistic(self, measure: Lockstep) -> np.ndarray:
         """The number for each case that a lock-step measure asks for."""
-        if measure.statistic == "entropy":
-            return self.entropy(measure.n_bins)
-        return self.complexity() if measure.statistic else np.zeros(len(self))
+        if measure.entropy_bins:
+            return self.entropy(measure.entropy_bins)
+        return self.complexity() if measure.reads_complexity else np.zeros(len(self))
 
     @_remembered
     def sketch(self, length: int) -> "Collection":

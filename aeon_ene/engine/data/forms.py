@@ -3,20 +3,36 @@
 The host runs each over all cases, and a GPU runs it with one case for each thread.
 """
 
-from typing import Any
+from typing import NamedTuple
+
+import numpy as np
 
 from aeon_ene.engine.jit.access import Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import kernel, routine
 from aeon_ene.engine.kernels.statistics import complexity, drain_entropy, extent, level
 
 
+class Layout(NamedTuple):
+    """A collection as a kernel receives it."""
+
+    values: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    channels: int
+
+
+def piecewise_means(X: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The means, along the last axis, of the pieces that begin at the increasing `starts`."""
+    return np.add.reduceat(X, starts, axis=-1) / np.diff(starts, append=X.shape[-1])
+
+
 @routine
-def _series(store: Any, case: int) -> Stored:
-    return Stored(store.values, store.starts[case], store.channels)
+def _series(layout: Layout, case: int) -> Stored:
+    return Stored(layout.values, layout.starts[case], layout.channels)
 
 
 @kernel
-def lay_out(lengths: Any, channels: int, starts: Any) -> tuple[int, int]:
+def lay_out(lengths: np.ndarray, channels: int, starts: np.ndarray) -> tuple[int, int]:
     """On the host, where each series starts; returns the least and the greatest length."""
     shortest, longest, end = lengths[0], lengths[0], 0
     for case, length in enumerate(lengths):
@@ -26,7 +42,7 @@ def lay_out(lengths: Any, channels: int, starts: Any) -> tuple[int, int]:
 
 
 @kernel
-def copy(first: int, last: int, source: Any, target: Any) -> None:
+def copy(first: int, last: int, source: Layout, target: Layout) -> None:
     for case in range(first, last):
         size = source.lengths[case] * source.channels
         values = source.values[source.starts[case] :]
@@ -36,7 +52,7 @@ def copy(first: int, last: int, source: Any, target: Any) -> None:
 
 
 @kernel
-def differentiate(first: int, last: int, source: Any, target: Any) -> None:
+def differentiate(first: int, last: int, source: Layout, target: Layout) -> None:
     channels = source.channels
     for case in range(first, last):
         slopes = Sloped(_series(source, case), channels)
@@ -46,7 +62,7 @@ def differentiate(first: int, last: int, source: Any, target: Any) -> None:
 
 
 @kernel
-def split(first: int, last: int, source: Any, target: Any) -> None:
+def split(first: int, last: int, source: Layout, target: Layout) -> None:
     for case in range(first, last):
         for c in range(source.channels):
             start = target.starts[case * source.channels + c]
@@ -55,7 +71,7 @@ def split(first: int, last: int, source: Any, target: Any) -> None:
 
 
 @kernel
-def quantise(first: int, last: int, source: Any, target: Any, n_bins: int) -> None:
+def quantise(first: int, last: int, source: Layout, target: Layout, n_bins: int) -> None:
     for case in range(first, last):
         series, length = _series(source, case), source.lengths[case]
         for c in range(source.channels):
@@ -66,14 +82,20 @@ def quantise(first: int, last: int, source: Any, target: Any, n_bins: int) -> No
 
 
 @kernel
-def complexities(first: int, last: int, source: Any, result: Any) -> None:
+def complexities(first: int, last: int, source: Layout, result: np.ndarray) -> None:
     for case in range(first, last):
         result[case] = complexity(_series(source, case), source.lengths[case], source.channels)
 
 
 @kernel
 def entropies(
-    first: int, last: int, levels: Any, n_bins: int, table: Any, counts: Any, result: Any
+    first: int,
+    last: int,
+    levels: Layout,
+    n_bins: int,
+    table: np.ndarray,
+    counts: np.ndarray,
+    result: np.ndarray,
 ) -> None:
     histogram = counts[first * n_bins :]
     for case in range(first, last):
@@ -84,7 +106,7 @@ def entropies(
 
 
 @kernel
-def sketch(first: int, last: int, source: Any, target: Any) -> None:
+def sketch(first: int, last: int, source: Layout, target: Layout) -> None:
     for case in range(first, last):
         series, length, pieces = _series(source, case), source.lengths[case], target.lengths[case]
         for piece in range(pieces):

@@ -1,37 +1,52 @@
-"""Lock-step distances of two of a caller's own arrays, read in place, on any device.
+"""Distances of two of a caller's own arrays, read in place, on any device.
 
-The shapes must match. A value that no distance can use gives NaN.
+Shapes that do not fit, and values that no distance can use, give NaN.
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from aeon_ene.engine.data.intake import LARGEST_VALUE
-from aeon_ene.engine.jit.access import Plain, sample
-from aeon_ene.engine.jit.compiling import routine
+from aeon_ene.engine.jit.access import Plain, Sloped, Stored, read, sample
+from aeon_ene.engine.jit.compiling import Compiled, routine
 from aeon_ene.engine.jit.symbols import Symbol, fold
-from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.jit.tracing import ONE, TWO, traced, unrolled
+from aeon_ene.engine.kernels.shapes import parallelogram, sakoe_chiba, shifted_diagonals
 from aeon_ene.engine.kernels.statistics import conclude, drain_entropy, extent, level
+from aeon_ene.engine.kernels.sweep import Pair, sweep
 from aeon_ene.measures.algebra import sqrt, square, where
+from aeon_ene.measures.lockstep import Lockstep
+from aeon_ene.measures.recurrence import Recurrence
+from aeon_ene.measures.views import SLOPE_SPAN
 
 _LARGEST = LARGEST_VALUE[np.dtype(np.float64)]
+_HEIGHT = unrolled(4)
+_LOST = SLOPE_SPAN - 1  # a series has this many more samples than slopes
 
 
 @routine
-def plain(series: Any) -> Plain:
+def plain(series: np.ndarray) -> Plain:
     return Plain(series, series.shape[-1], series.size // series.shape[-1])
 
 
 @routine
-def usable(series: Any) -> bool:
+def usable(series: np.ndarray) -> bool:
     source, fine = plain(series), True
     for c in range(source.channels):
         for t in range(source.length):
             fine &= abs(sample(source, t, c)) <= _LARGEST
     return fine
+
+
+@routine
+def _comparable(x: np.ndarray, y: np.ndarray, shortest: int, same_length: bool) -> bool:
+    n, m = x.shape[-1], y.shape[-1]
+    fits = min(n, m) >= shortest and (n == m or not same_length)
+    return fits and x.size > 0 and x.size * m == y.size * n
 
 
 @traced
@@ -60,8 +75,10 @@ def _totals(x: Plain, y: Plain) -> tuple[float, float, float]:
 
 
 @routine
-def plain_pair(measure: Any, x: Any, y: Any) -> float:
-    """A distance that needs no statistic, or the complexities."""
+def lockstep_pair(measure: Lockstep, x: np.ndarray, y: np.ndarray) -> float:
+    """A lock-step distance that reads no entropies."""
+    if not _comparable(x, y, 1, True):
+        return math.nan
     total, own, other = _totals(plain(x), plain(y))
     return conclude(measure, total, own, other, 0.0)
 
@@ -69,6 +86,8 @@ def plain_pair(measure: Any, x: Any, y: Any) -> float:
 @routine
 def entropy_pair(measure: Any, x: Any, y: Any, table: Any, counts: Any) -> float:
     """`table` is as in `drain_entropy`, and `counts` is scratch for 4 × n_bins numbers."""
+    if not _comparable(x, y, 1, True):
+        return math.nan
     xs, ys, bins = plain(x), plain(y), measure.n_bins
     total, length, own, other, joint = _totals(xs, ys)[0], xs.length, 0.0, 0.0, 0.0
     if math.isnan(total):
@@ -87,3 +106,80 @@ def entropy_pair(measure: Any, x: Any, y: Any, table: Any, counts: Any) -> float
         other += drain_entropy(counts[bins:], bins, length, table)
         joint += drain_entropy(counts[2 * bins :], 2 * bins, length, table)
     return conclude(measure, total, own, other, joint)
+
+
+@routine
+def _scratch_size(x: np.ndarray, y: np.ndarray) -> int:
+    """Room for a band and a matrix row."""
+    return 3 * max(x.shape[-1], y.shape[-1]) + 8
+
+
+@routine
+def _sweep_slopes(
+    measure: Recurrence, xs: Plain, ys: Plain, channels: Any, scratch: np.ndarray
+) -> float:
+    n, m = xs.length - _LOST, ys.length - _LOST
+    row, band = Stored(scratch, 2 * (n + len(_HEIGHT)) + 1, ONE), Stored(scratch, 0, TWO)
+    pair = Pair(Sloped(xs, channels), Sloped(ys, channels), n, m, band, None, row)
+    sweep(measure, pair, n, m, _HEIGHT, math.inf, None)
+    return read(row, m - 1)
+
+
+@routine
+def _slopes_in_band(
+    measure: Recurrence, x: np.ndarray, y: np.ndarray, scratch: np.ndarray
+) -> float:
+    """`scratch` starts with the band, and the matrix row follows it."""
+    if not (usable(x) and usable(y)):
+        return math.nan
+    xs, ys = plain(x), plain(y)
+    if xs.channels == 1:
+        return _sweep_slopes(measure, xs, ys, ONE, scratch)
+    return _sweep_slopes(measure, xs, ys, xs.channels, scratch)
+
+
+@routine
+def slopes_pair(
+    measure: Recurrence,
+    x: np.ndarray,
+    y: np.ndarray,
+    window: float | None,
+    max_shift: int | None,
+    scratch: np.ndarray,
+) -> float:
+    """The last cell of the matrix of two series' slopes, for a measure without a table.
+
+    `scratch` has 3 × max(n, m) + 8 floats.
+    """
+    if len(scratch) < _scratch_size(x, y) or not _comparable(x, y, SLOPE_SPAN, False):
+        return math.nan
+    n, m = x.shape[-1] - _LOST, y.shape[-1] - _LOST
+    if max_shift is None:
+        share = 1.0 if window is None else window
+        if not 0 <= share <= 1:
+            return math.nan
+        sakoe_chiba(n, m, share, scratch)
+    else:
+        if window is not None or not max_shift >= 0 or max_shift != int(max_shift):
+            return math.nan
+        shifted_diagonals(n, m, min(int(max_shift), n + m), scratch)
+    return _slopes_in_band(measure, x, y, scratch)
+
+
+@cache
+def itakura_slopes_pair() -> Compiled:
+    """Like `slopes_pair` in a parallelogram, on the CPU. Made on demand, since it imports aeon."""
+    bounds = parallelogram()
+
+    @njit(fastmath=False)
+    def in_parallelogram(measure: Recurrence, x: np.ndarray, y: np.ndarray, slope: float) -> float:
+        n, m = x.shape[-1] - _LOST, y.shape[-1] - _LOST
+        if not (_comparable(x, y, 3 + _LOST, False) and slope <= 1 <= slope * min(n, m)):
+            return math.nan
+        scratch = np.zeros(_scratch_size(x, y))
+        starts, stops = bounds(n, m, slope)
+        for i in range(len(starts)):
+            scratch[2 * i], scratch[2 * i + 1] = starts[i], stops[i]
+        return _slopes_in_band(measure, x, y, scratch)
+
+    return in_parallelogram

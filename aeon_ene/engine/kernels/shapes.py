@@ -11,6 +11,7 @@ import numpy as np
 
 from aeon_ene.engine.data.collection import OVERREAD
 from aeon_ene.engine.jit.access import MOST_UNROLLED_CHANNELS
+from aeon_ene.engine.jit.cache import distinct_class
 from aeon_ene.engine.jit.compiling import kernel, routine, with_fastmath
 from aeon_ene.measures.catalogue import Band, Metric
 
@@ -48,6 +49,20 @@ def _sakoe_chiba_each(ns: Any, ms: Any, window: float, starts: Any, bounds: Any)
         sakoe_chiba(ns[k], ms[k], window, bounds[starts[k] :])
 
 
+@routine
+def shifted_diagonals(n: int, m: int, max_shift: int, bounds: Any) -> None:
+    """The cells within `max_shift` of the diagonals through the two corners, or between them."""
+    behind, ahead = max_shift + max(n - m, 0), max_shift + max(m - n, 0)
+    for i in range(n):
+        bounds[2 * i], bounds[2 * i + 1] = max(i - behind, 0), min(i + ahead + 1, m)
+
+
+@kernel
+def _shifted_diagonals_each(ns: Any, ms: Any, max_shift: int, starts: Any, bounds: Any) -> None:
+    for k in range(len(ns)):
+        shifted_diagonals(ns[k], ms[k], max_shift, bounds[starts[k] :])
+
+
 def check_itakura(band: Band, shortest: int) -> None:
     """Refuse the cases for which aeon's parallelogram divides by zero."""
     slope = band.itakura_max_slope
@@ -83,7 +98,9 @@ def _bands(band: Band, ns: np.ndarray, ms: np.ndarray) -> tuple[np.ndarray, np.n
     ns, ms = keys >> 32, keys & 0xFFFFFFFF
     starts = 2 * (np.cumsum(ns) - ns)
     bounds = np.zeros(starts[-1] + spare, np.int32)
-    if band.itakura_max_slope is None:
+    if band.max_shift is not None:
+        _shifted_diagonals_each(ns, ms, band.max_shift, starts, bounds)
+    elif band.itakura_max_slope is None:
         _sakoe_chiba_each(ns, ms, band.window, starts, bounds)
     else:
         for n, m, start in zip(ns.tolist(), ms.tolist(), starts.tolist(), strict=True):
@@ -135,7 +152,9 @@ def kernel_form(measure: Any, channels: int, dtype: Any) -> Any:
         if isinstance(value, np.ndarray):
             point = np.broadcast_to(value, channels).astype(dtype)
             return tuple(point) if channels <= MOST_UNROLLED_CHANNELS else point
+        if hasattr(value, "_fields"):
+            return distinct_class(type(value))._make(map(convert, value))
         return scalar(value) if isinstance(value, float) else value
 
     with np.errstate(over="ignore"):
-        return type(measure)(*map(convert, measure))
+        return convert(measure)

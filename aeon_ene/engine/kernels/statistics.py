@@ -99,3 +99,13 @@ def drain_entropy(counts: Any, size: int, length: int, table: Any) -> float:
             total += bits(int(counts[k]), length) if table is None else table[int(counts[k])]
             counts[k] = 0
     return total
+
+
+@routine
+def joint_entropy(
+    x: Any, y: Any, channel: int, length: int, n_bins: int, table: Any, counts: Any
+) -> float:
+    """The entropy of the differences of two quantised channels. `counts` is 2 × n_bins zeros."""
+    for t in range(length):
+        counts[n_bins + sample(x, t, channel) - sample(y, t, channel)] += 1
+    return drain_entropy(counts, 2 * n_bins, length, table)

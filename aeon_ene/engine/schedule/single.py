@@ -13,7 +13,7 @@ from aeon_ene.engine.data.tiles import Job
 from aeon_ene.engine.jit.access import Planar, Sloped, Stored, channel_count, read, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.jit.tracing import ONE, TWO, unrolled
-from aeon_ene.engine.kernels.plain import entropy_pair, plain, plain_pair, usable
+from aeon_ene.engine.kernels.plain import entropy_pair, lockstep_pair, plain, usable
 from aeon_ene.engine.kernels.shapes import kernel_form, shapes_of
 from aeon_ene.engine.kernels.statistics import bits_table
 from aeon_ene.engine.kernels.sweep import Pair, finish, stored_table, sweep
@@ -27,7 +27,7 @@ _LONGEST_TABLE = 4096  # past it, the logarithms that a table saves are a small 
 
 @compiled
 def _checked_plain(measure: Any, x: Any, y: Any) -> float:
-    return plain_pair(measure, x, y)
+    return lockstep_pair(measure, x, y)
 
 
 @compiled
@@ -99,7 +99,7 @@ def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[Any, Any], fl
     def entry(function: Any, *leading: Any) -> Callable[..., float]:
         return function.compile((*map(typeof, leading), *series))
 
-    if metric.band is None and metric.measure.statistic == "entropy":
+    if metric.band is None and metric.measure.entropy_bins:
         table = bits_table(job.x.longest) if job.x.longest <= _LONGEST_TABLE else None
         return partial(entry(_checked_entropy, metric.measure, table), metric.measure, table)
     if metric.band is None:
