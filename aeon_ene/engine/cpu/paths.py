@@ -18,7 +18,7 @@ from aeon_ene.engine.cpu.weaving import (
     set_edges,
     step_back,
 )
-from aeon_ene.engine.data.collection import Store
+from aeon_ene.engine.data.collection import Collection, Store
 from aeon_ene.engine.jit.access import Planar, Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.kernels.shapes import Shapes
@@ -48,6 +48,10 @@ class PathPlan(NamedTuple):
     x: Side
     y: Side
     shapes: Shapes  # its tables are empty for a measure that has none
+
+    def against(self, references: Collection) -> "PathPlan":
+        """The same plan for other references of the same lengths."""
+        return self._replace(y=self.y._replace(store=references.store))
 
 
 class Paths(NamedTuple):
@@ -259,7 +263,10 @@ def align(plan: PathPlan, first: int, last: int, halt: np.ndarray) -> Paths:
         n, m = x.lengths[p], y.lengths[p]
         firsts, lasts = np.empty(n + m + 1, np.int64), np.empty(n + m + 1, np.int64)
         widest, area = _draw_outline(shapes.bands[shapes.band_starts[p] :], n, m, firsts, lasts)
-        outline, count = _Outline(firsts, lasts, widest), _woven_count(x, y, p, last, widest * parts)
+        outline, count = (
+            _Outline(firsts, lasts, widest),
+            _woven_count(x, y, p, last, widest * parts),
+        )
         width = count * parts
 
         pitch = _whole_vectors((max(n, m) + 1) * width) + LANES

@@ -19,7 +19,9 @@ def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
     """What `align` needs for the path from query ``rows[p]`` to reference ``columns[p]``."""
     metric, channels = job.metric, job.x.channels
     if metric.band is None:
-        raise ValueError(f"{metric.name!r} does not warp, so it has no path; use an elastic measure")
+        raise ValueError(
+            f"{metric.name!r} does not warp, so it has no path; use an elastic measure"
+        )
     if metric.band.longer_first and not metric.band.symmetric:  # aeon's paths never swap x and y
         metric = replace(metric, band=metric.band._replace(longer_first=False))
     parts = channels if metric.measure.per_channel else 1

@@ -1,0 +1,152 @@
+"""The loop that every averaging method shares: update the centre until its cost stops falling."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from aeon_ene import engine
+from aeon_ene.alignment.path import NoPathError
+from aeon_ene.alignment.updates import aligned_mean, descended
+from aeon_ene.engine import Collection, Job, Runtime, collect
+from aeon_ene.engine.schedule.paths import plan_paths
+from aeon_ene.measures.catalogue import Metric
+from aeon_ene.measures.checks import integer, number, one_of
+
+METHODS = "petitjean", "subgradient", "kasba"
+_BATCH_SAMPLES = 1 << 15  # so that a batch's paths and sums stay in the cache
+_FEWEST_KASBA_CASES = 10
+_RUNAWAY = 1e99  # a centre of greater magnitude is beyond what a distance takes
+
+
+class Average(NamedTuple):
+    """A centre of shape (channels, time), the distance to it from each case, and their sum."""
+
+    center: np.ndarray
+    distances: np.ndarray
+    cost: float
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """An averaging method and its settings, under aeon's names."""
+
+    method: str
+    max_iters: int
+    tol: float
+    initial_step_size: float
+    final_step_size: float
+    decay_rate: float
+    ba_subset_size: float
+
+    def __post_init__(self) -> None:
+        one_of("the averaging method", self.method, METHODS)
+        integer("max_iters", self.max_iters, 0)
+        for name in "tol", "initial_step_size", "final_step_size", "decay_rate", "ba_subset_size":
+            number(name, getattr(self, name), 0)
+
+    def steps(
+        self, epoch: int, size: int, random: np.random.RandomState
+    ) -> tuple[np.ndarray, np.ndarray | float]:
+        """The cases that a stochastic method visits in an epoch, and its step size at each."""
+        order = random.permutation(size)
+        if self.method == "kasba":
+            share = max(_FEWEST_KASBA_CASES, int(self.ba_subset_size * size)) if epoch else size
+            return order[:share], self.initial_step_size * np.exp(-self.decay_rate * epoch)
+        if epoch:
+            return order, self.final_step_size
+        sizes = self.initial_step_size, self.final_step_size
+        return order, np.linspace(*sizes, size, endpoint=False)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Cases to average. `guide` draws the paths and `judge` gives the cost."""
+
+    cases: Collection
+    weights: np.ndarray  # of the cases in an update
+    cost_weights: np.ndarray | float
+    guide: Metric
+    judge: Metric
+    runtime: Runtime
+
+    def job(self, metric: Metric, center: np.ndarray) -> Job:
+        return Job(metric, self.cases, collect([center], "the centre")).check(("X", "the centre"))
+
+    def scored(self, center: np.ndarray, distances: np.ndarray) -> Average:
+        if np.isinf(distances.max()):
+            raise NoPathError
+        return Average(center, distances, float(np.sum(distances * self.cost_weights)))
+
+    def measured(self, center: np.ndarray, metric: Metric | None = None) -> Average:
+        job = self.job(metric or self.judge, center)
+        return self.scored(center, engine.matrix(job, self.runtime)[:, 0])
+
+
+def _petitjean(problem: Problem, center: np.ndarray) -> Iterator[tuple[Average, np.ndarray]]:
+    """Each centre from this one on, with the next: the mean of the samples aligned with it."""
+    cases, runtime, job = problem.cases, problem.runtime, problem.job(problem.guide, center)
+    plan, work = plan_paths(job, cases.order, np.zeros(len(cases), np.int64)), job.work
+    batches = engine.batches(len(cases), max(_BATCH_SAMPLES // center.size, 16), runtime)
+    weights = problem.weights[cases.order]
+    while True:
+        found, following = aligned_mean(plan, center, weights, batches, runtime, work)
+        if problem.guide is problem.judge:  # the paths have brought their distances
+            distances = np.empty(len(cases))
+            distances[cases.order] = found
+            yield problem.scored(center, distances), following
+        else:
+            yield problem.measured(center), following
+        center = following
+        plan = plan.against(collect([center], "the centre"))
+
+
+def petitjean_step(
+    cases: Collection, center: np.ndarray, metric: Metric, runtime: Runtime
+) -> np.ndarray:
+    """The mean of the samples that are aligned with each sample of a centre."""
+    problem = Problem(cases, np.ones(len(cases)), 1.0, metric, metric, runtime)
+    return next(_petitjean(problem, center))[1]
+
+
+def _stochastic(
+    problem: Problem, center: np.ndarray, schedule: Schedule, random: np.random.RandomState
+) -> Iterator[Average]:
+    """The centre after each epoch of subgradient descent. It ends if the steps diverge."""
+    size, job = len(problem.cases), problem.job(problem.guide, center)
+    plan, work = plan_paths(job, np.arange(size), np.zeros(size, np.int64)), job.work
+    for epoch in count():
+        order, steps = schedule.steps(epoch, size, random)
+        rates = 2 * steps * problem.weights[order]
+        moved = descended(plan, order, rates, problem.runtime, work)
+        if moved is None or not np.abs(moved).max() < _RUNAWAY:
+            return
+        yield problem.measured(moved)
+        plan = plan.against(collect([moved], "the centre"))
+
+
+def minimise(
+    problem: Problem,
+    start: Average | np.ndarray,
+    schedule: Schedule,
+    random: np.random.RandomState,
+) -> tuple[Average, float]:
+    """The best average from a first centre on, and the cost of the last one that was tried."""
+    center = start.center if isinstance(start, Average) else start
+    if schedule.method == "petitjean":
+        epochs: Iterator[Average] = (average for average, _ in _petitjean(problem, center))
+        first = next(epochs)
+        best = start if isinstance(start, Average) else first
+    else:
+        epochs = _stochastic(problem, center, schedule, random)
+        best = start if isinstance(start, Average) else problem.measured(center)
+    tried = best
+    for tried in islice(epochs, schedule.max_iters):
+        gain = best.cost - tried.cost
+        if gain >= 0:
+            best = tried
+        if gain < schedule.tol:
+            break
+    return best, tried.cost

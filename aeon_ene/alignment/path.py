@@ -1,0 +1,62 @@
+"""The warping path of one pair."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, on_device
+from aeon_ene.engine.schedule.paths import paths
+from aeon_ene.measures.catalogue import resolve
+
+
+class NoPathError(ValueError):
+    """The band of a pair leaves no path from its first samples to its last."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "no warping path fits in the band at these lengths; raise itakura_max_slope, or use "
+            "window"
+        )
+
+
+def collect_on_host(cases: np.ndarray | list[np.ndarray], name: str) -> Collection:
+    if on_device(cases):
+        raise TypeError(f"{name} is on a GPU, but paths are found on the CPU; copy it to the host")
+    return collect(cases, name)
+
+
+def alignment_path(
+    x: ArrayLike, y: ArrayLike, method: str, **params: object
+) -> tuple[list[tuple[int, int]], float]:
+    """Which samples of two series an elastic measure pairs, and their distance.
+
+    The path is aeon's, ties included.
+
+    Parameters
+    ----------
+    x, y : array of shape (n_timepoints,) or (n_channels, n_timepoints)
+        Their lengths may differ.
+    method : str
+        "dtw", "ddtw", "wdtw", "wddtw", "adtw", "msm", "twe", "erp", "lcss", or an elastic measure
+        of your own.
+    **params
+        The measure's parameters.
+
+    Returns
+    -------
+    path : list of (i, j)
+        Sample i of x goes with sample j of y. "lcss" lists only its matches. "ddtw" and "wddtw"
+        number the derivatives, of which the first belongs to sample 1.
+    distance : float
+
+    Examples
+    --------
+    >>> alignment_path([0, 1, 3, 2], [0, 0, 1, 3, 1], "dtw")
+    ([(0, 0), (0, 1), (1, 2), (2, 3), (3, 4)], 1.0)
+    """
+    sides = collect_on_host([as_series(x, "x")], "x"), collect_on_host([as_series(y, "y")], "y")
+    job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
+    found = paths(job, only, only, Runtime())
+    if np.isinf(found.distances[0]):
+        raise NoPathError
+    rows, columns = found.steps[found.starts[0] :].T.tolist()
+    return list(zip(rows, columns)), float(found.distances[0])
