@@ -5,13 +5,25 @@ A `Job` names the series and the metric, and a `Runtime` says where to run. The 
 - `matrix`: every distance.
 - `nearest`: the k nearest references of each query, by a pruned search.
 - `pairs`: the distances of a list of pairs.
+- `paths`: the warping paths of a list of pairs.
 - `grid`: leave-one-out neighbours under many settings of one measure.
 - `map`: any other task, over threads or a cluster, with the results in order.
 
 docs/architecture.md describes what is behind them.
 """
 
+from aeon_ene.engine.cpu.packing import (
+    lane_buffer,
+    lane_count,
+    nothing_held,
+    pack,
+    pairs_in_blocks,
+    store_lanes,
+)
+from aeon_ene.engine.cpu.paths import PathPlan, Paths, align
 from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.forms import piecewise_means
+from aeon_ene.engine.data.helpers import cached_attribute, ceil_div, round_up
 from aeon_ene.engine.data.intake import (
     BadCaseError,
     as_cases,
@@ -27,12 +39,24 @@ from aeon_ene.engine.data.intake import (
 )
 from aeon_ene.engine.data.memory import TooLargeError, require_memory
 from aeon_ene.engine.data.tiles import Job, MismatchError
+from aeon_ene.engine.jit.access import Packed
 from aeon_ene.engine.jit.compiling import compiled, kernel, routine
+from aeon_ene.engine.jit.host import VECTOR_BYTES
+from aeon_ene.engine.jit.intrinsics import compiles_to
+from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
+from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
 from aeon_ene.engine.kernels.best import Best
+from aeon_ene.engine.kernels.plain import (
+    entropy_pair,
+    itakura_slopes_pair,
+    lockstep_pair,
+    slopes_pair,
+)
 from aeon_ene.engine.schedule.devices import parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import matrix, nearest, needs_gpu, pairs
+from aeon_ene.engine.schedule.paths import paths, plan_paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
 from aeon_ene.engine.schedule.runtime import Runtime, batches
 from aeon_ene.engine.schedule.runtime import ordered_map as map
@@ -45,36 +69,64 @@ __all__ = [
     "Best",
     "Collection",
     "Job",
+    "Memory",
     "MismatchError",
+    "ONE",
+    "Packed",
+    "PathPlan",
+    "Paths",
     "Runtime",
     "Shapelets",
+    "Symbol",
     "TooLargeError",
+    "VECTOR_BYTES",
+    "align",
     "as_cases",
     "as_series",
     "batches",
     "best_matches",
+    "cached_attribute",
+    "ceil_div",
     "check_magnitudes",
     "check_values",
     "collect",
     "collect_both",
     "compiled",
+    "compiles_to",
+    "entropy_pair",
+    "fold",
     "grid",
     "interval_hits",
+    "itakura_slopes_pair",
     "kernel",
+    "lane_buffer",
+    "lane_count",
     "lengths_and_channels",
+    "lockstep_pair",
     "map",
     "matrix",
     "nearest",
     "needs_gpu",
+    "nothing_held",
     "numeric",
     "on_device",
+    "pack",
     "pair_function",
     "pairs",
+    "pairs_in_blocks",
     "parse_device",
+    "paths",
+    "piecewise_means",
+    "plan_paths",
     "precision",
     "progress_bar",
     "require_memory",
+    "round_up",
     "routine",
     "showing_progress",
+    "slopes_pair",
+    "store_lanes",
     "thread_count",
+    "traced",
+    "unrolled",
 ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from math import isqrt
 from typing import Any
 
 import numpy as np
 
 from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.helpers import cached_attribute
 from aeon_ene.engine.data.intake import LARGEST_VALUE
 from aeon_ene.engine.kernels.best import Best, admit_rows
 from aeon_ene.engine.kernels.shapes import band_size, check_itakura
@@ -61,22 +61,18 @@ class Job:
                 )
             if metric.band:
                 check_itakura(metric.band, side.shortest - (SLOPE_SPAN - 1) * metric.derivative)
-        for value in metric.measure:
-            if isinstance(value, np.ndarray) and value.ndim and len(value) != first.channels:
-                raise ValueError(
-                    f"g_arr has {len(value)} values, but the series have {first.channels} channels"
-                )
+        metric.check_channels(first.channels)
         return self
 
     def _view(self, collection: Collection) -> Collection:
         return collection.derivative() if self.metric.derivative else collection
 
-    @cached_property
+    @cached_attribute
     def x(self) -> Collection:
         """The queries as the measure sees them."""
         return self._view(self.queries)
 
-    @cached_property
+    @cached_attribute
     def y(self) -> Collection:
         return self._view(self.references or self.queries)
 
@@ -89,7 +85,7 @@ class Job:
         """Whether the pair (i, j) also answers (j, i)."""
         return self.references is None and self.metric.symmetric
 
-    @cached_property
+    @cached_attribute
     def band_size(self) -> tuple[int, int]:
         """The cells of the largest pair, and how far from the diagonal they reach."""
         if self.metric.band is None:
@@ -131,7 +127,7 @@ class Tile:
     def column_slot(self) -> int:
         return 0 if self.diagonal else len(self.rows)
 
-    @cached_property
+    @cached_attribute
     def cases(self) -> np.ndarray:
         """The case in each slot."""
         return self.rows if self.diagonal else np.concatenate([self.rows, self.columns])
