@@ -37,8 +37,8 @@ def _align_batch(
     shared: tuple[PathPlan, np.ndarray], batch: slice, runtime: Runtime
 ) -> tuple[np.ndarray, np.ndarray]:
     plan, weights = shared
-    paths, cases = align(plan, batch.start, batch.stop, runtime.halt), plan.x.store
-    starts, shape = cases.starts[plan.x.cases[batch]], (cases.channels, plan.y.store.lengths[0])
+    paths, cases = align(plan, batch.start, batch.stop, runtime.halt), plan.x.layout
+    starts, shape = cases.starts[plan.x.cases[batch]], (cases.channels, plan.y.layout.lengths[0])
     return paths.distances, _aligned_sums(paths, cases.values, starts, weights[batch], shape)
 
 
@@ -66,9 +66,9 @@ def aligned_mean(
 @compiled
 def _descend(plan: PathPlan, order: np.ndarray, rates: np.ndarray, halt: np.ndarray) -> bool:
     """Move the plan's centre in place. Returns whether it stayed at a finite distance."""
-    cases, channels = plan.x.store, plan.x.store.channels
-    center = plan.y.store.values[plan.y.store.starts[0] :]
-    gradient = np.zeros(plan.y.store.lengths[0] * channels)
+    cases, channels = plan.x.layout, plan.x.layout.channels
+    center = plan.y.layout.values[plan.y.layout.starts[0] :]
+    gradient = np.zeros(plan.y.layout.lengths[0] * channels)
     for turn, p in enumerate(order):
         path, samples = align(plan, p, p + 1, halt), cases.values[cases.starts[plan.x.cases[p]] :]
         if halt[0] or not np.isfinite(path.distances[0]):
@@ -86,11 +86,11 @@ def _descend(plan: PathPlan, order: np.ndarray, rates: np.ndarray, halt: np.ndar
 def _descent_task(
     plan: PathPlan, item: tuple[np.ndarray, np.ndarray], runtime: Runtime
 ) -> np.ndarray | None:
-    store = plan.y.store._replace(values=plan.y.store.values.copy())
-    if not _descend(plan._replace(y=plan.y._replace(store=store)), *item, runtime.halt):
+    layout = plan.y.layout._replace(values=plan.y.layout.values.copy())
+    if not _descend(plan._replace(y=plan.y._replace(layout=layout)), *item, runtime.halt):
         return None
-    samples = store.values[store.starts[0] :][: store.lengths[0] * store.channels]
-    return np.ascontiguousarray(samples.reshape(-1, store.channels).T)
+    samples = layout.values[layout.starts[0] :][: layout.lengths[0] * layout.channels]
+    return np.ascontiguousarray(samples.reshape(-1, layout.channels).T)
 
 
 def descended(

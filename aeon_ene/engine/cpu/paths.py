@@ -18,7 +18,7 @@ from aeon_ene.engine.cpu.weaving import (
     set_edges,
     step_back,
 )
-from aeon_ene.engine.data.collection import Collection, Store
+from aeon_ene.engine.data.collection import Collection, Layout
 from aeon_ene.engine.jit.access import Planar, Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.kernels.shapes import Shapes
@@ -33,7 +33,7 @@ _SHORTEST_SEGMENT = 32
 class Side(NamedTuple):
     """One side of a list of pairs."""
 
-    store: Store  # the series themselves, whatever view the measure takes of them
+    layout: Layout  # the series themselves, whatever view the measure takes of them
     cases: np.ndarray
     lengths: np.ndarray  # of the measure's view
 
@@ -51,7 +51,7 @@ class PathPlan(NamedTuple):
 
     def against(self, references: Collection) -> "PathPlan":
         """The same plan for other references of the same lengths."""
-        return self._replace(y=self.y._replace(store=references.store))
+        return self._replace(y=self.y._replace(layout=references.layout))
 
 
 class Paths(NamedTuple):
@@ -117,10 +117,10 @@ def _room(rows: int, width: int) -> int:
 
 @routine
 def _weave_series(side: Side, first: int, parts: int, derivative: bool, target: Planar) -> None:
-    store, width = side.store, abs(target.step)
+    layout, width = side.layout, abs(target.step)
     for pair in range(width // parts):
-        source = Stored(store.values, store.starts[side.cases[first + pair]], store.channels)
-        for c in range(store.channels):
+        source = Stored(layout.values, layout.starts[side.cases[first + pair]], layout.channels)
+        for c in range(layout.channels):
             place = target.start + pair * parts + (c if parts > 1 else c * target.pitch)
             for t in range(side.lengths[first]):
                 value = sample(Sloped(source, 1), t, c) if derivative else sample(source, t, c)
@@ -258,7 +258,7 @@ def align(plan: PathPlan, first: int, last: int, halt: np.ndarray) -> Paths:
         starts[p - first] = stops[p - first] = total
     paths = Paths(np.empty((total, 2), np.int32), starts, stops, np.zeros(last - first))
 
-    p, channels = first, x.store.channels // parts
+    p, channels = first, x.layout.channels // parts
     while p < last and not halt[0]:
         n, m = x.lengths[p], y.lengths[p]
         firsts, lasts = np.empty(n + m + 1, np.int64), np.empty(n + m + 1, np.int64)

@@ -30,8 +30,8 @@ def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
         f"a path between series of {job.x.longest:,} and {job.y.longest:,} samples",
         "use a narrower window",
     )
-    x = Side(job.queries.store, rows, job.x.lengths[rows])
-    y = Side((job.references or job.queries).store, columns, job.y.lengths[columns])
+    x = Side(job.queries.layout, rows, job.x.lengths[rows])
+    y = Side((job.references or job.queries).layout, columns, job.y.lengths[columns])
     distinct = len(rows) if job.ragged else 1
     shapes = shapes_of(metric, x.lengths[:distinct], y.lengths[:distinct], np.float64)
     if shapes.tables is None:
