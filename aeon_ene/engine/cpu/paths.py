@@ -24,9 +24,9 @@ from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.kernels.shapes import Shapes
 from aeon_ene.measures.recurrence import Recurrence
 
-_WOVEN_ROWS = 512  # of an anti-diagonal, in all lanes; five such arrays stay in the L1 cache
-_MOST_WOVEN = 2 * LANES
-_HELD_WHOLE = 1 << 16  # cells of matrices that are cheaper to keep than to fill twice
+_WOVEN_ROWS = 1280  # of an anti-diagonal in all lanes; fewer repay its set-up less, more leave L1
+_MOST_WOVEN = 16
+_HELD_WHOLE = 1 << 19  # cells of matrices that are cheaper to keep than to fill twice
 _SHORTEST_SEGMENT = 32
 
 

@@ -83,7 +83,9 @@ def fill(measure: Recurrence, weave: Weave, k: Symbol, first: Symbol, last: Symb
             cells.store(start + turn * LANES, weave.edges.load((edge, turn * LANES), LANES))
             return []
 
-        fold(0, (width + LANES - 1) / LANES, [], vector)
+        vector(width.like(0), None)
+        with width.builder.if_then((width > LANES).value, likely=False):
+            fold(1, (width + LANES - 1) / LANES, [], vector)
 
     new, left = _place(weave, first, k), _place(weave, first, (k - 1).maximum(-2))
     diagonal = _place(weave, first - 1, (k - 2).maximum(-2))
