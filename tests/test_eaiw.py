@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 
 from aeon_ene import EAIWClassifier
+from aeon_ene.engine import Runtime, collect, interval_hits
 from aeon_ene.engine.schedule import workers
 
 import naive
+
+
+def literal_hits(X, y, a, b):
+    gaps = ((X[:, None, :, a : b + 1] - X[None, :, :, a : b + 1]) ** 2).sum(axis=(2, 3))
+    return (y[naive.neighbours(gaps, 1, leave_out=True)[1][:, 0]] == y).sum()
 
 
 def literal(X, y, queries):
@@ -14,10 +20,7 @@ def literal(X, y, queries):
     length, intervals, weights = X.shape[2], [], []
     votes = np.zeros((len(queries), y.max() + 1))
     for a in range(length - 1):
-        hits = []
-        for b in range(a + 1, length):
-            gaps = ((X[:, None, :, a : b + 1] - X[None, :, :, a : b + 1]) ** 2).sum(axis=(2, 3))
-            hits.append((y[naive.neighbours(gaps, 1, leave_out=True)[1][:, 0]] == y).sum())
+        hits = [literal_hits(X, y, a, b) for b in range(a + 1, length)]
         b = a + 1 + np.argmax(hits)
         intervals.append((a, b))
         weights.append(max(hits) / len(y))
@@ -39,6 +42,38 @@ def test_both_stages(length, channels, n_jobs, monkeypatch):
     np.testing.assert_array_equal(model.intervals_, intervals)
     np.testing.assert_allclose(model.weights_, weights)
     np.testing.assert_allclose(model.predict_proba(queries), probabilities)
+
+
+OUTLIERS = {
+    "a value": np.s_[3, 0, 5],
+    "the first value": np.s_[0, 0, 0],
+    "a case": np.s_[7],
+    "most cases": np.s_[5:],
+    "a time": np.s_[:, :, 9],
+    "every third time": np.s_[:, :, ::3],
+}
+
+
+@pytest.mark.parametrize("size", [1e3, 1e6, 1e9, 1e30, 1e99])
+@pytest.mark.parametrize("where", OUTLIERS)
+@pytest.mark.parametrize("channels", [1, 2])
+def test_outliers_of_any_size_leave_every_interval_its_score(channels, where, size):
+    X, y = naive.walks(2, 21, 19, channels), np.arange(21) % 3
+    X[4], X[1, :, :8] = X[2], X[6, :, :8]  # neighbours at zero, on all intervals and on some
+    X[OUTLIERS[where]] *= size
+    X[11, 0, 14] += 1e5
+    expected = np.zeros((19, 19), int)
+    for a, b in zip(*np.triu_indices(19, 1)):
+        expected[a, b] = literal_hits(X, y, a, b)
+    np.testing.assert_array_equal(interval_hits(collect(X, "X"), y, Runtime()), expected)
+
+
+@pytest.mark.parametrize("normalise", ["auto", False])
+def test_one_wild_value_costs_the_weights_at_most_its_case(normalise):
+    y = np.arange(20) % 2
+    X = naive.z_normalised(naive.walks(0, 20, 12)) + 9 * y[:, None, None]
+    X[3, 0, 5] = 1e9
+    assert EAIWClassifier(normalise=normalise).fit(X, y).weights_.min() >= 0.95
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1e20])

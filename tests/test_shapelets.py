@@ -6,11 +6,10 @@ from aeon.datasets import load_basic_motions
 from scipy.stats import entropy
 
 from aeon_ene import ShapeletEvidenceClassifier
-from aeon_ene.classification.shapelet_candidates import sampled
-from aeon_ene.classification.shapelet_forest import grow_forest
-from aeon_ene.classification.shapelet_trees import count_votes
-from aeon_ene.engine import Runtime, best_matches
-from aeon_ene.engine.data.intake import collect
+from aeon_ene.classification.shapelet_evidence.candidates import sampled
+from aeon_ene.classification.shapelet_evidence.forest import grow_forest
+from aeon_ene.classification.shapelet_evidence.trees import count_votes
+from aeon_ene.engine import Runtime, best_matches, collect
 
 import naive
 

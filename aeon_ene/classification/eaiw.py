@@ -1,20 +1,20 @@
 """The ensemble of interval weights (EAIW) of Li, Wang, Ma and Huang."""
 
-from typing import Any
-
 import numpy as np
 from aeon.classification import BaseClassifier
 
 from aeon_ene import engine
 from aeon_ene.classification.rules import shares
-from aeon_ene.engine import Job, Runtime, collect, interval_hits
+from aeon_ene.engine import Collection, Job, Runtime, collect, interval_hits
 from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
 from aeon_ene.estimators.cases import Series, median_length, resampled, z_normalised
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.measures.checks import number, one_of
 
 
-def _nearest_on(shared: Any, interval: tuple[int, int], runtime: Runtime) -> np.ndarray:
+def _nearest_on(
+    shared: tuple[Collection, Collection], interval: tuple[int, int], runtime: Runtime
+) -> np.ndarray:
     queries, references = shared
     window = slice(interval[0], interval[1] + 1)
     sides = (

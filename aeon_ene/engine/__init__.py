@@ -46,6 +46,7 @@ from aeon_ene.engine.jit.intrinsics import compiles_to
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
 from aeon_ene.engine.kernels.best import Best
+from aeon_ene.engine.kernels.matching import Patterns
 from aeon_ene.engine.kernels.plain import (
     entropy_pair,
     itakura_slopes_pair,
@@ -56,11 +57,11 @@ from aeon_ene.engine.schedule.devices import parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import matrix, nearest, needs_gpu, pairs
+from aeon_ene.engine.schedule.matching import best_matches
 from aeon_ene.engine.schedule.paths import paths, plan_paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
 from aeon_ene.engine.schedule.runtime import Runtime, batches
 from aeon_ene.engine.schedule.runtime import ordered_map as map
-from aeon_ene.engine.schedule.shapelets import Shapelets, best_matches
 from aeon_ene.engine.schedule.single import pair_function
 from aeon_ene.engine.schedule.workers import thread_count
 
@@ -75,8 +76,8 @@ __all__ = [
     "Packed",
     "PathPlan",
     "Paths",
+    "Patterns",
     "Runtime",
-    "Shapelets",
     "Symbol",
     "TooLargeError",
     "VECTOR_BYTES",

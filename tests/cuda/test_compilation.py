@@ -90,7 +90,7 @@ def test_intervals_and_shapelets():
     with compiling() as kernels:
         EAIWClassifier(normalise=True, device="cuda").fit(X, y)
         ShapeletEvidenceClassifier(n_shapelets=5, n_estimators=2, device="cuda").fit(X, y)
-    assert check(kernels) >= {"each_accumulate", "count_intervals", "each__match_each"}
+    assert check(kernels) >= {"each_accumulate", "count_intervals", "each_match_each"}
 
 
 class Resident(np.ndarray):

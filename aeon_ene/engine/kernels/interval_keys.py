@@ -5,18 +5,23 @@ usual sizes. Running sums are then exact, so an interval's distance is the diffe
 them, the same on every device. The low bits of a *key* hold the candidate's index and whether it
 shares the query's class; one minimum over the keys thus finds the neighbour, lets the lowest
 index win a tie, and tells whether the neighbour is right.
+
+An outlier makes the grid coarse. An interval whose nearest neighbour is only a few units away,
+but not at zero, is therefore *unresolved*: the keys leave it out, and `count_unresolved` sums it
+in float64. No nonzero difference is rounded to zero, so a zero is exact.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.collection import Collection, Store
 from aeon_ene.engine.jit.access import Stored, channel_count, point
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
-from aeon_ene.measures.algebra import minimum, squared
+from aeon_ene.measures.algebra import maximum, minimum, squared, where
 
 BLOCK = 8  # consecutive times of a pair that lie together in the table
 STARTS = 4  # that share each load of the ends
@@ -24,19 +29,33 @@ STARTS = 4  # that share each load of the ends
 # which matters because AVX2 has a minimum for floats but none for 64-bit integers.
 _LEAST_KEY, _EXCLUDED = 1 << 52, 1 << 61
 NO_KEY = 2 * _EXCLUDED
+_FEWEST_UNITS = 2.0**12  # of a resolved distance, if no case lies farther out than is typical
+_SAMPLED_CASES = 16
+
+Array = Any  # on the host or a GPU, and a `Memory` in traced code
 
 
 class Sums(NamedTuple):
     """Running sums of a batch of queries against all cases, laid out [query][block][case][time]."""
 
-    series: Any
-    points: Any  # from `channel_count`
-    labels: Any
+    series: Store
+    points: int | tuple[bool, ...]  # from `channel_count`
+    labels: Array
+    times: Array  # 0, 1, 2 and so on, to be loaded into lanes
     scale: float  # from a squared difference to an integer
     unit: int  # of a key, above its low bits
+    resolved: int  # the least key of a resolved distance above zero
     blocks: int
-    table: Any
-    low_bits: Any  # of the key of each query and case
+    table: Array = None
+    low_bits: Array = None  # of the key of each query and case
+
+
+def _typical_distance(cube: np.ndarray) -> float:
+    """The squared distance of two cases that differ by a median gap at every sample."""
+    gaps = np.diff(cube[:: len(cube) // _SAMPLED_CASES + 1], axis=0)
+    squares = np.square(gaps[gaps != 0])
+    middle = len(squares) // 2
+    return float(np.partition(squares, middle)[middle]) * cube[0].size if len(squares) else 0.0
 
 
 def sums_of(series: Collection, labels: np.ndarray) -> Sums:
@@ -45,16 +64,29 @@ def sums_of(series: Collection, labels: np.ndarray) -> Sums:
     farthest = 4.001 * float(np.square(cube - cube.mean(axis=0)).sum(axis=(1, 2)).max())
     scale = 2.0 ** np.floor(np.log2(_EXCLUDED / unit / max(farthest, 1e-250)))
     points, blocks = channel_count(series.channels), series.longest // BLOCK + 1
-    return Sums(series.store, points, labels.astype(np.int64), scale, unit, blocks, None, None)
+    # Where outliers make up most of a distance, it takes more digits to tell neighbours apart.
+    units = _FEWEST_UNITS * farthest / max(_typical_distance(cube), 1e-250)
+    resolved = _LEAST_KEY + int(min(max(units, _FEWEST_UNITS), _EXCLUDED / unit)) * unit
+    labels, times = labels.astype(np.int64), np.arange(blocks * BLOCK)
+    return Sums(series.store, points, labels, times, scale, unit, resolved, blocks)
 
 
 @traced
-def _add_block(sums: Sums, x: Stored, y: Stored, span: Any, place: Symbol, total: Symbol) -> Symbol:
-    first, length = span
+def _add_block(
+    sums: Sums,
+    x: Stored,
+    y: Stored,
+    span: tuple[Symbol, Symbol | None],
+    place: Symbol,
+    total: Symbol,
+) -> Symbol:
+    first, length = span  # the length is None for a block that lies wholly within the series
     for k in range(BLOCK):
         sums.table.store(place + k, total)
-        step = squared(point(x, first + k), point(y, first + k)) * sums.scale
-        total += (first + k < length).where(step, 0).index() * sums.unit
+        step = squared(point(x, first + k), point(y, first + k))
+        if length is not None:
+            step = where(first + k < length, step, 0)
+        total += maximum(step * sums.scale, where(step > 0, step.like(1), 0)).index() * sums.unit
     return total
 
 
@@ -69,21 +101,23 @@ def accumulate(first: int, last: int, sums: Sums, first_query: int) -> None:
         y = Stored(series.values, series.starts[c], sums.points)
         own = _EXCLUDED if c == query else 2 * c + (sums.labels[c] == sums.labels[query])
         sums.low_bits[pair] = _LEAST_KEY + own
-        for block in range(sums.blocks):
-            place = ((q * sums.blocks + block) * cases + c) * BLOCK
-            total = _add_block(sums, x, y, (block * BLOCK, series.lengths[c]), place, total)
+        place = (q * sums.blocks * cases + c) * BLOCK
+        for block in range(sums.blocks - 1):
+            total = _add_block(sums, x, y, (block * BLOCK, None), place, total)
+            place += cases * BLOCK
+        _add_block(sums, x, y, ((sums.blocks - 1) * BLOCK, series.lengths[c]), place, total)
 
 
 @traced
-def right_neighbours(
-    sums: Sums, q: Symbol, start: Symbol, stop: Symbol, rivals: Any, count: Symbol
-) -> Any:
-    """1 or 0 for the intervals [start + r, stop), for each r below `STARTS`.
+def least_keys(
+    sums: Sums, q: Symbol, start: Symbol, stop: Symbol, rivals: Array, count: Symbol
+) -> tuple[Symbol, ...]:
+    """The neighbour's key on the intervals [start + r, stop), for each r below `STARTS`.
 
     With `rivals`, the neighbour is among the first `count` of those, and a lane holds each stop
     of a block. With None, it is among the first `count` cases.
     """
-    cases, lanes = sums.labels.size, rivals and BLOCK
+    cases, lanes = sums.labels.size, BLOCK if rivals else None
 
     def column(t: Symbol) -> Symbol:
         block = t / BLOCK
@@ -91,11 +125,64 @@ def right_neighbours(
 
     starts, stops = column(start), column(stop)
 
-    def candidate(k: Symbol, least: Any) -> list[Symbol]:
+    def candidate(k: Symbol, least: Sequence[Symbol]) -> list[Symbol]:
         c = rivals[k].index() if rivals else k
         ends = sums.table.load(stops + c * BLOCK, lanes) + sums.low_bits[q * cases + c]
         keys = [ends - sums.table[starts + c * BLOCK + r] for r in range(STARTS)]
         return [minimum(key.reinterpret(), best) for key, best in zip(keys, least, strict=True)]
 
-    nobody = sums.table.constant(NO_KEY, lanes).reinterpret()
-    return tuple(key.reinterpret() & 1 for key in fold(0, count, [nobody] * STARTS, candidate))
+    no_key = sums.table.constant(NO_KEY, lanes).reinterpret()
+    return tuple(key.reinterpret() for key in fold(0, count, [no_key] * STARTS, candidate))
+
+
+@traced
+def verdicts(
+    sums: Sums, keys: tuple[Symbol, ...], start: Symbol, stop: Symbol
+) -> tuple[tuple[Symbol, Symbol], ...]:
+    """Whether each of `least_keys` is a right neighbour, and whether it is unresolved: 1 or 0."""
+
+    def verdict(r: int, key: Symbol) -> tuple[Symbol, Symbol]:
+        two_samples = sums.times.load(stop, key.lanes) > start + (r + 1)
+        unresolved = two_samples & (key >= sums.unit + _LEAST_KEY) & (key < sums.resolved)
+        return where(unresolved, 0, key & 1), key.like(unresolved)
+
+    return tuple(verdict(r, key) for r, key in enumerate(keys))
+
+
+@kernel
+def count_unresolved(
+    samples: np.ndarray,
+    labels: np.ndarray,
+    query: int,
+    unresolved: np.ndarray,
+    totals: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """On the host, add a query's right neighbours on the intervals that the keys left out.
+
+    `samples` is [time][channel][case]. A distance grows with its interval, so the unresolved
+    intervals of a start are the first ``unresolved[start]`` whose neighbour is not at zero.
+    """
+    length, channels, cases = samples.shape
+    for start in range(length):
+        remaining = unresolved[start]
+        if remaining == 0:
+            continue
+        for c in range(cases):
+            totals[c] = 0
+        totals[query] = np.inf
+        for t in range(start, length):
+            for channel in range(channels):
+                values = samples[t, channel]
+                own = values[query]
+                for c in range(cases):
+                    totals[c] += (values[c] - own) ** 2
+            nearest, least = 0, totals[0]
+            for c in range(1, cases):
+                if totals[c] < least:
+                    nearest, least = c, totals[c]
+            if t > start and least > 0:
+                counts[start, t + 1] += labels[nearest] == labels[query]
+                remaining -= 1
+                if remaining == 0:
+                    break

@@ -1,43 +1,48 @@
 """For every interval of time, how many cases have a nearest neighbour of their own class on it."""
 
-from typing import Any
-
 import numpy as np
 
 from aeon_ene.engine.cpu.intervals import count_in_lanes
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.memory import require_memory
-from aeon_ene.engine.kernels.interval_keys import Sums, sums_of
+from aeon_ene.engine.kernels.interval_keys import Sums, count_unresolved, sums_of
 from aeon_ene.engine.schedule import workers
-from aeon_ene.engine.schedule.devices import Device, find_gpu
-from aeon_ene.engine.schedule.runtime import Runtime, placement
+from aeon_ene.engine.schedule.devices import find_gpu, parse_device
+from aeon_ene.engine.schedule.progress import LEAST_STEPS
+from aeon_ene.engine.schedule.runtime import Runtime, batches, ordered_map, placement
 
-_BATCHES_FOR_EACH_THREAD = 16
 
-
-def _count(shared: tuple[Sums, Device], queries: range, halt: Any) -> np.ndarray:
-    sums, device = shared
-    if gpu := find_gpu(device):
+def _count(shared: tuple[Sums, np.ndarray], batch: slice, runtime: Runtime) -> np.ndarray:
+    sums, samples = shared
+    queries, halt = range(batch.start, batch.stop), runtime.halt
+    if gpu := find_gpu(parse_device(runtime.device)):
         from aeon_ene.engine.cuda.intervals import count_on_gpu
 
-        return count_on_gpu(gpu, sums, queries, halt)
-    return count_in_lanes(sums, queries, halt)
+        counts, unresolved = count_on_gpu(gpu, sums, queries, halt)
+    else:
+        counts, unresolved = count_in_lanes(sums, queries, halt)
+    totals = np.empty(len(sums.labels))
+    for row in np.flatnonzero(unresolved.any(axis=1)).tolist():
+        if not halt[0]:
+            count_unresolved(samples, sums.labels, queries[row], unresolved[row], totals, counts)
+    return counts
 
 
 def interval_hits(series: Collection, labels: np.ndarray, runtime: Runtime) -> np.ndarray:
-    """Entry [a, b], for b ≥ a, counts the right leave-one-out neighbours on samples a to b."""
+    """Entry [a, b], for b > a, counts the right leave-one-out neighbours on samples a to b."""
     cases, length = len(series), series.longest
     work = cases**2 * length**2 / 8  # a key costs about a quarter of a DTW cell
-    place, n_jobs = placement(runtime, work)
     require_memory(
-        4 * length**2 * (2 * workers.thread_count(n_jobs) + 2),
+        4 * length**2 * (2 * workers.thread_count(runtime.n_jobs) + 2),
         f"scoring every interval of {length:,} samples",
         "downsample the series",
     )
-    long_on_cpu = place.kind == "cpu" and work >= workers.UNINTERRUPTED_JOB
-    step = -(-cases // (workers.capacity(n_jobs) * _BATCHES_FOR_EACH_THREAD**long_on_cpu))
-    batches = [range(first, min(first + step, cases)) for first in range(0, cases, step)]
-    shared = sums_of(series, labels), place
-    parts = workers.run(_count, shared, batches, len(batches), n_jobs, work)
-    total: Any = sum(part for _, part in parts)
-    return np.triu(total[:length, 1 : length + 1])
+    device, _ = placement(runtime, work)
+    most = cases  # each batch fills a table of all intervals, so they are few
+    if device.kind == "cpu" and work >= workers.UNINTERRUPTED_JOB:
+        most = cases // LEAST_STEPS + 1
+    shared = sums_of(series, labels), np.ascontiguousarray(series.cube().transpose(1, 2, 0))
+    total = np.zeros((length, length), np.int32)
+    for counts in ordered_map(_count, shared, batches(cases, most, runtime), runtime, work):
+        total += counts[:length, 1 : length + 1]
+    return np.triu(total, 1)

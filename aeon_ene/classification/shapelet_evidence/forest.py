@@ -4,12 +4,10 @@ scikit-learn's spend most of their time outside the tree on training sets of usu
 model needs hundreds for each channel.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.special import xlogy
 
-from aeon_ene.classification.shapelet_trees import LEAF, Trees, count_votes
+from aeon_ene.classification.shapelet_evidence.trees import LEAF, Trees, count_votes
 from aeon_ene.engine import compiled, routine
 
 # Drawn without replacement: with a few cases for each class, a bootstrap starves the trees.
@@ -18,7 +16,14 @@ _TRIED_SHARE = 0.05  # of the features, at each node
 
 
 @routine
-def _random_split(values: Any, cases: Any, y: Any, counts: Any, near: Any, xlogx: Any) -> Any:
+def _random_split(
+    values: np.ndarray,
+    cases: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    near: np.ndarray,
+    xlogx: np.ndarray,
+) -> tuple[float, float]:
     """A random threshold, and the summed entropy of the sides; infinite if it splits nothing."""
     low = high = values[cases[0]]
     for case in cases:
@@ -37,7 +42,9 @@ def _random_split(values: Any, cases: Any, y: Any, counts: Any, near: Any, xlogx
 
 
 @compiled
-def _grow(columns: Any, y: Any, cases: Any, seed: int, xlogx: Any, tree: Trees) -> int:
+def _grow(
+    columns: np.ndarray, y: np.ndarray, cases: np.ndarray, seed: int, xlogx: np.ndarray, tree: Trees
+) -> int:
     """Split until each leaf is pure or cannot be split. Returns the number of nodes."""
     np.random.seed(seed)
     counts, near = np.zeros(y.max() + 1, np.int64), np.zeros(y.max() + 1, np.int64)
@@ -52,8 +59,9 @@ def _grow(columns: Any, y: Any, cases: Any, seed: int, xlogx: Any, tree: Trees) 
         for case in members:
             counts[y[case]] += 1
         tree.feature[node], tree.label[node] = LEAF, counts.argmax()
-        for attempt in range(20 * tries if counts.max() < len(members) else 0):
-            if attempt >= tries and least < np.inf:  # the extra tries are for constant features
+        pure = counts.max() == len(members)
+        for attempt in range(20 * tries):  # the extra tries are for constant features
+            if pure or (attempt >= tries and least < np.inf):
                 break
             feature = int(np.random.random() * len(columns))
             threshold, impurity = _random_split(columns[feature], members, y, counts, near, xlogx)
@@ -73,7 +81,7 @@ def _grow(columns: Any, y: Any, cases: Any, seed: int, xlogx: Any, tree: Trees) 
 
 
 def grow_forest(
-    features: np.ndarray, y: np.ndarray, count: int, random: np.random.RandomState, halt: Any
+    features: np.ndarray, y: np.ndarray, count: int, random: np.random.RandomState, halt: np.ndarray
 ) -> tuple[Trees, float]:
     """The trees, and their out-of-bag accuracy.
 
@@ -85,7 +93,7 @@ def grow_forest(
     kinds, parts, root = (np.int32, np.int32, float, np.int32, np.int32, np.int32), [], 0
     for number, (bag, seed) in enumerate(zip(bags, random.randint(2**31 - 1, size=count))):
         tree = Trees(*(np.zeros(2 * len(y), kind) for kind in kinds))
-        seen = columns[: len(columns) // (1 + number % 2)]
+        seen = columns[: len(columns) // 2] if number % 2 else columns
         size = _grow(seen, y, np.flatnonzero(bag).astype(np.uint32), int(seed), xlogx, tree)
         tree = tree._replace(near=tree.near + root, far=tree.far + root)
         parts.append([[root], *(field[:size].copy() for field in tree[1:])])

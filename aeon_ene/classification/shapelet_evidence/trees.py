@@ -1,9 +1,10 @@
 """Trees over the matches of shapelets, held as plain arrays, and the paper's decision list."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
+from sklearn.utils import gen_batches
 
 from aeon_ene.engine import kernel
 
@@ -23,7 +24,7 @@ class Trees(NamedTuple):
 
 
 @kernel
-def _descend(trees: Trees, features: Any, weights: Any, votes: Any) -> None:
+def _descend(trees: Trees, features: np.ndarray, weights: np.ndarray, votes: np.ndarray) -> None:
     for tree in range(len(trees.roots)):
         for case in range(len(features)):
             node = trees.roots[tree]
@@ -34,7 +35,7 @@ def _descend(trees: Trees, features: Any, weights: Any, votes: Any) -> None:
 
 
 def count_votes(
-    trees: Trees, features: np.ndarray, n_classes: int, voting: Any = True
+    trees: Trees, features: np.ndarray, n_classes: int, voting: np.ndarray | bool = True
 ) -> np.ndarray:
     """The trees' votes for each case; `voting` says which tree votes on which case."""
     votes = np.zeros((len(features), n_classes))
@@ -42,7 +43,7 @@ def count_votes(
     return votes
 
 
-def _impurity(inside: np.ndarray, size: Any) -> np.ndarray:
+def _impurity(inside: np.ndarray, size: np.ndarray | int) -> np.ndarray:
     """`size` times the entropy of a group of which `inside` belong to a class."""
     return xlogy(size, size) - xlogy(inside, inside) - xlogy(size - inside, size - inside)
 
@@ -76,7 +77,7 @@ def grow_list(
         candidates = np.flatnonzero(np.isin(sources, waiting))
         if not len(candidates):
             break
-        groups = np.array_split(candidates, -(-len(candidates) // _CANDIDATES_AT_ONCE))
+        groups = (candidates[part] for part in gen_batches(len(candidates), _CANDIDATES_AT_ONCE))
         splits = [
             _best_splits(distances[np.ix_(remaining, group)], y[remaining, None] == sources[group])
             for group in groups

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine import Collection, Shapelets
+from aeon_ene.engine import Collection, Patterns
 from aeon_ene.estimators.cases import z_normalised
 
 SHORTEST = 3
@@ -23,7 +23,7 @@ class Candidates(NamedTuple):
     def select(self, chosen: np.ndarray) -> "Candidates":
         return Candidates(*(field[chosen] for field in self))
 
-    def cut(self, series: Collection) -> Shapelets:
+    def cut(self, series: Collection) -> Patterns:
         starts = np.cumsum(self.length) - self.length
         centred, (means, variances) = np.empty(self.length.sum()), np.empty((2, len(starts)))
         for length in np.unique(self.length):
@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
             means[group], variances[group] = values.mean(axis=1), values.var(axis=1)
             centred[starts[group, None] + steps] = values - means[group, None]
         normalised = self.normalised.astype(np.int64)
-        return Shapelets(centred, starts, self.length, self.dilation, normalised, means, variances)
+        return Patterns(centred, starts, self.length, self.dilation, normalised, means, variances)
 
 
 def count_all(lengths: np.ndarray, longest: int) -> int:

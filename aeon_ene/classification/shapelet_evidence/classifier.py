@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from aeon.classification import BaseClassifier
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 
 from aeon_ene import engine
-from aeon_ene.classification import evidence, shapelet_candidates
-from aeon_ene.classification.shapelet_source import (
+from aeon_ene.classification import evidence
+from aeon_ene.classification.shapelet_evidence.candidates import SHORTEST, count_all
+from aeon_ene.classification.shapelet_evidence.source import (
     Channel,
     Setup,
+    Source,
     channel_of,
     features_of,
     fit_source,
 )
-from aeon_ene.classification.shapelet_trees import count_votes
+from aeon_ene.classification.shapelet_evidence.trees import count_votes
 from aeon_ene.engine import require_memory
 from aeon_ene.estimators.base import (
     ANY_SERIES,
@@ -83,7 +85,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         n_estimators: int = 400,
         n_jobs: int = 1,
         device: str = "cpu",
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         verbose: int = 0,
     ):
         self.form = form
@@ -100,9 +102,9 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         one_of("form", self.form, ("forest", "list"))
         one_of("masses", self.masses, ("discounted", "paper"))
         integer("n_estimators", self.n_estimators)
-        longest = max(median_length(X), shapelet_candidates.SHORTEST)
+        longest = max(median_length(X), SHORTEST)
         if self.n_shapelets is None:
-            count = shapelet_candidates.count_all(np.maximum(lengths_of(X), longest), longest)
+            count = count_all(np.maximum(lengths_of(X), longest), longest)
         else:
             count = integer("n_shapelets", self.n_shapelets)
         what = f"matching {count:,} shapelets with {len(X):,} series"
@@ -110,7 +112,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
 
     def _fit(self, X: Series, y: np.ndarray) -> "ShapeletEvidenceClassifier":
         # No shapelet spans more than this, and shorter series are stretched to it.
-        self._span = max(median_length(X), shapelet_candidates.SHORTEST)
+        self._span = max(median_length(X), SHORTEST)
         X, channels = at_least(X, self._span), len(X[0])
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=channels)
         ranges = np.median([np.ptp(x, axis=1) for x in X], axis=0)
@@ -119,12 +121,12 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
             Channel(c, channel_of(X, c, units[c]), units[c], seeds[c]) for c in range(channels)
         )
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
-        form = self.form == "list", self.n_shapelets, self.n_estimators
-        setup = Setup(np.searchsorted(self.classes_, y), self._span, *form)
+        codes = np.searchsorted(self.classes_, y)
+        setup = Setup(codes, self._span, self.form == "list", self.n_shapelets, self.n_estimators)
         with tracked(self, "fit"):
-            fits = engine.map(fit_source, setup, items, self._runtime, work, channels)
-            self._sources, self._labels = list(fits), y
-        self.weights_ = np.array([source.accuracy for source in self._sources])
+            sources = list(engine.map(fit_source, setup, items, self._runtime, work, channels))
+        self._sources, self._labels = [source.plain() for source in sources], y
+        self.weights_ = np.array([source.accuracy for source in sources])
         chance = 1 / self.n_classes_
         self.channels_ = evidence.credible(self.weights_, chance, self.masses == "paper")
         return self
@@ -133,9 +135,10 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
     def shapelets_(self) -> pd.DataFrame:
         """Each row has a channel, the case, label and start it was cut from, and its values."""
         tables = []
-        for channel, (origins, shapelets, unit, trees, *_) in enumerate(self._sources):
+        for channel, source in enumerate(map(Source.from_plain, self._sources)):
+            origins, shapelets, trees = source.origins, source.shapelets, source.trees
             pieces = np.split(shapelets.centred, shapelets.starts[1:])
-            scales = np.where(origins.normalised, 1, unit)
+            scales = np.where(origins.normalised, 1, source.unit)
             tested = trees.feature[trees.feature >= 0] % len(pieces)
             columns = {
                 "channel": channel,
@@ -150,13 +153,15 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         return table.sort_values("tests", ascending=False, kind="stable", ignore_index=True)
 
     def _matches(self, X: Series, channel: int) -> np.ndarray:
-        source = self._sources[channel]
+        source = Source.from_plain(self._sources[channel])
         series = channel_of(at_least(X, self._span), channel, source.unit)
         return features_of(source.shapelets, series, self._runtime)
 
     def _source_masses(self, X: Series, channel: int) -> np.ndarray:
-        source, starts = self._sources[channel], range(0, len(X), _QUERIES_AT_ONCE)
-        batches = (self._matches(X[first : first + _QUERIES_AT_ONCE], channel) for first in starts)
+        source = Source.from_plain(self._sources[channel])
+        batches = (
+            self._matches(X[part], channel) for part in gen_batches(len(X), _QUERIES_AT_ONCE)
+        )
         votes = np.vstack([count_votes(source.trees, batch, self.n_classes_) for batch in batches])
         if self.masses == "discounted":
             return evidence.discounted(votes / len(source.trees.roots), source.accuracy)

@@ -4,10 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.classification import shapelet_candidates
-from aeon_ene.classification.shapelet_forest import grow_forest
-from aeon_ene.classification.shapelet_trees import Trees, count_votes, grow_list
-from aeon_ene.engine import Collection, Runtime, Shapelets, best_matches, collect
+from aeon_ene.classification.shapelet_evidence.candidates import (
+    Candidates,
+    every_subsequence,
+    sampled,
+)
+from aeon_ene.classification.shapelet_evidence.forest import grow_forest
+from aeon_ene.classification.shapelet_evidence.trees import Trees, count_votes, grow_list
+from aeon_ene.engine import Collection, Patterns, Runtime, best_matches, collect
 from aeon_ene.estimators.cases import Series
 
 
@@ -31,12 +35,28 @@ class Channel(NamedTuple):
 class Source(NamedTuple):
     """Feature k is the distance of shapelet k or, past the last shapelet, the position of one."""
 
-    origins: shapelet_candidates.Candidates
-    shapelets: Shapelets
+    origins: Candidates
+    shapelets: Patterns
     unit: float  # of the channel's values, so that squares of them fit in float32
     trees: Trees
     accuracy: float
     class_order: np.ndarray | None  # of a decision list
+
+    def plain(self) -> dict[str, Any]:
+        """What a model stores: arrays and numbers by name, and no class of ours."""
+        return {
+            name: value._asdict() if hasattr(value, "_asdict") else value
+            for name, value in self._asdict().items()
+        }
+
+    @classmethod
+    def from_plain(cls, stored: dict[str, Any]) -> "Source":
+        parts = {
+            "origins": Candidates(**stored["origins"]),
+            "shapelets": Patterns(**stored["shapelets"]),
+            "trees": Trees(**stored["trees"]),
+        }
+        return cls(**(stored | parts))
 
 
 def channel_of(X: Series, channel: int, unit: float) -> Collection:
@@ -44,16 +64,16 @@ def channel_of(X: Series, channel: int, unit: float) -> Collection:
     return collect(part, "X")
 
 
-def features_of(shapelets: Shapelets, series: Collection, runtime: Runtime) -> np.ndarray:
+def features_of(shapelets: Patterns, series: Collection, runtime: Runtime) -> np.ndarray:
     matches = np.minimum(best_matches(shapelets, series, runtime), 1e30)
     return np.hstack(matches, dtype=np.float32)
 
 
-def _candidates(setup: Setup, series: Collection, random: Any) -> shapelet_candidates.Candidates:
+def _candidates(setup: Setup, series: Collection, random: np.random.RandomState) -> Candidates:
     if setup.n_shapelets is None:
-        return shapelet_candidates.every_subsequence(series.lengths, setup.longest)
+        return every_subsequence(series.lengths, setup.longest)
     sampling = setup.longest, setup.n_shapelets, not setup.as_list
-    return shapelet_candidates.sampled(series.lengths, setup.y, *sampling, random)
+    return sampled(series.lengths, setup.y, *sampling, random)
 
 
 def fit_source(setup: Setup, channel: Channel, runtime: Runtime) -> Source:
