@@ -20,6 +20,8 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 
 LANES = VECTOR_BYTES // 8
 EDGES = ORIGIN, SIDE, TOP, OUTSIDE = 0, 1, 2, 3  # in the order of `borders`
+# Entries that are equal as usually defined can differ by this share once a closing term is added.
+_CLOSING_ERROR = 2.0**-48
 
 
 class Weave(NamedTuple):
@@ -139,9 +141,12 @@ def step_back(
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
         return one.like(match), i - (match | (up > left)), j - (match | (up <= left))
-    straight = _entry(measure, weave, pair, i - 1, j - 1) <= minimum(up, left)
-    rises = (i > 0) & (straight | (up <= left)) | (j <= 0)
-    recedes = (j > 0) & (straight | (up > left)) | (i <= 0)
+    diagonal, least = _entry(measure, weave, pair, i - 1, j - 1), minimum(up, left)
+    if measure.closing:
+        least *= 1 + _CLOSING_ERROR
+    straight = diagonal <= least
+    rises = (i > 0) & (straight | (up <= least)) | (j <= 0)
+    recedes = (j > 0) & (straight | (up > least)) | (i <= 0)
     return one, i - rises, j - recedes
 
 
