@@ -3,18 +3,19 @@
 Names, shapes and parameters are aeon's. docs/distances.md defines each measure.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from aeon_ene import engine, inline
+from aeon_ene.alignment import alignment_path, barycenter
+from aeon_ene.datasets.arguments import read_collections, read_pair
 from aeon_ene.engine import (
     Job,
     Runtime,
-    as_series,
     collect,
-    collect_both,
     on_device,
     pair_function,
     parse_device,
@@ -22,8 +23,11 @@ from aeon_ene.engine import (
     thread_count,
 )
 from aeon_ene.measures.catalogue import resolve
+from aeon_ene.measures.registration import register_measure
 
 __all__ = [
+    "alignment_path",
+    "barycenter",
     "cid_distance",
     "cid_pairwise_distance",
     "crd_distance",
@@ -33,55 +37,65 @@ __all__ = [
     "distance",
     "nearest_neighbors",
     "pairwise_distance",
+    "register_measure",
 ]
 
 _FLOAT64 = np.dtype(np.float64)
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 1024, 4096  # each elastic entry holds its band
-_pair_functions: dict[Any, Callable[[Any, Any], float]] = {}
+_pair_functions: dict[Hashable, Callable[[np.ndarray, np.ndarray], float]] = {}
 
 
-def _job(X: Any, y: Any, method: str, dtype: Any, device: Any, params: dict[str, Any]) -> Job:
-    metric, dtype = resolve(method, params), precision(dtype)
-    return Job(metric, *collect_both(X, y, parse_device(device).number), dtype).check()
+def _job(
+    X: object, y: object, method: str, dtype: DTypeLike, device: str, params: dict[str, object]
+) -> Job:
+    metric, dtype, gpu = resolve(method, params), precision(dtype), parse_device(device).number
+    X, y = read_collections(X, y)
+    queries, references = collect(X, "X", gpu), None if y is None else collect(y, "y", gpu)
+    return Job(metric, queries, references, dtype).check()
 
 
-def _checked_distance(x: Any, y: Any, method: str, options: dict[str, Any], key: Any) -> float:
+def _checked_distance(
+    first: object, second: object, method: str, options: dict[str, Any], key: Hashable
+) -> float:
     params = dict(options)
     device, dtype = params.pop("device", "cpu"), precision(params.pop("dtype", np.float64))
     n_jobs, place = thread_count(params.pop("n_jobs", 1)), parse_device(device)
     metric = resolve(method, params)
-    x, y = as_series(x, "x"), as_series(y, "y")
+    x, y = read_pair(first, second)
     sides = collect([x], "x", place.number), collect([y], "y", place.number)
     job = Job(metric, *sides, dtype).check(("x", "y"))
     if dtype != _FLOAT64 or on_device(x) or on_device(y) or engine.needs_gpu(job, device):
         return float(engine.matrix(job, Runtime(device, n_jobs))[0, 0])
     function = pair_function(job, x.ndim, y.ndim)
-    if key is not None and (metric.band is None or job.x.longest <= _LONGEST_REMEMBERED):
+    small = metric.band is None or job.x.longest <= _LONGEST_REMEMBERED
+    if key is not None and small and metric.built_in:  # a user may redefine their own measure
         if len(_pair_functions) >= _MOST_REMEMBERED:
             _pair_functions.clear()
         _pair_functions[key] = function
     return function(x.astype(_FLOAT64, copy=False), y.astype(_FLOAT64, copy=False))
 
 
-def distance(x: Any, y: Any, method: str, **params: Any) -> float:
+def distance(x: ArrayLike, y: ArrayLike, method: str, **params: object) -> float:
     """The distance between two series.
 
     Parameters
     ----------
     x, y : array of shape (n_timepoints,) or (n_channels, n_timepoints)
-        Elastic measures take series of different lengths.
+        Elastic measures take series of different lengths. In a DataFrame with a time index or
+        named columns, the rows are time.
     method : str
         "euclidean", "squared", "cid", "crd", "dtw", "ddtw", "wdtw", "wddtw", "adtw", "msm",
-        "twe", "erp" or "lcss".
+        "twe", "erp", "lcss", or a name given to `register_measure`.
     **params
-        The measure's parameters, and `device` or `dtype` as in `pairwise_distance`.
+        The measure's parameters, and `device` or `dtype` as in `pairwise_distance`. An elastic
+        measure takes a band: `window` as a share of the length, or `max_shift` in samples.
 
     Examples
     --------
     >>> distance([0, 1, 3, 2], [0, 0, 1, 3, 1], "dtw")
     1.0
     """
-    key: Any = None
+    key: tuple[object, ...] | None = None
     if type(x) is np.ndarray is type(y):  # arguments like an earlier call's skip the checks
         key = method, x.shape, y.shape
         if params:
@@ -100,14 +114,14 @@ def distance(x: Any, y: Any, method: str, **params: Any) -> float:
 
 
 def pairwise_distance(
-    X: Any,
-    y: Any = None,
+    X: object,
+    y: object = None,
     *,
     method: str,
-    dtype: Any = np.float64,
+    dtype: DTypeLike = np.float64,
     device: str = "cpu",
     n_jobs: int | None = 1,
-    **params: Any,
+    **params: object,
 ) -> np.ndarray:
     """The distance from every series of X to every series of y.
 
@@ -115,8 +129,8 @@ def pairwise_distance(
     ----------
     X, y : collection
         An array of shape (n_cases, n_channels, n_timepoints) or (n_cases, n_timepoints), a
-        list of series, or one series. ``y=None`` compares X with itself. CuPy, PyTorch and
-        numba device arrays are read where they are.
+        list of series, one series, or a wide, nested or multi-index DataFrame. ``y=None``
+        compares X with itself. CuPy, PyTorch and numba device arrays are read where they are.
     method : str
         A name that `distance` takes.
     dtype : float64 or float32
@@ -142,15 +156,15 @@ def pairwise_distance(
 
 
 def nearest_neighbors(
-    X: Any,
-    y: Any = None,
+    X: object,
+    y: object = None,
     *,
     method: str,
     n_neighbors: int = 1,
-    dtype: Any = np.float64,
+    dtype: DTypeLike = np.float64,
     device: str = "cpu",
     n_jobs: int | None = 1,
-    **params: Any,
+    **params: object,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each series of X, the nearest series of y; with ``y=None``, the nearest others of X.
 
@@ -173,7 +187,7 @@ def nearest_neighbors(
 
 
 @inline.compiles_to(inline.cid)
-def cid_distance(x: Any, y: Any, **options: Any) -> float:
+def cid_distance(x: ArrayLike, y: ArrayLike, **options: object) -> float:
     """The complexity-invariant distance of Batista et al. (2014).
 
     It can also be called from ``@njit`` functions and ``@cuda.jit`` kernels.
@@ -188,7 +202,12 @@ def cid_distance(x: Any, y: Any, **options: Any) -> float:
 
 @inline.compiles_to(inline.crd)
 def crd_distance(
-    x: Any, y: Any, n_bins: int = 16, alpha: float = 3.0, scratch: Any = None, **options: Any
+    x: ArrayLike,
+    y: ArrayLike,
+    n_bins: int = 16,
+    alpha: float = 3.0,
+    scratch: object = None,
+    **options: object,
 ) -> float:
     """The compression-rate distance of Vinh and Anh (2015).
 
@@ -206,12 +225,13 @@ def crd_distance(
 
 @inline.compiles_to(inline.ddtw)
 def ddtw_distance(
-    x: Any,
-    y: Any,
+    x: ArrayLike,
+    y: ArrayLike,
     window: float | None = None,
     itakura_max_slope: float | None = None,
-    scratch: Any = None,
-    **options: Any,
+    scratch: object = None,
+    max_shift: int | None = None,
+    **options: object,
 ) -> float:
     """DTW between the derivatives of two series, after Keogh and Pazzani (2001).
 
@@ -224,29 +244,30 @@ def ddtw_distance(
     >>> ddtw_distance([0, 1, 2, 3], [5, 6, 7, 8, 9])
     0.0
     """
-    options.update(window=window, itakura_max_slope=itakura_max_slope)
+    options.update(window=window, itakura_max_slope=itakura_max_slope, max_shift=max_shift)
     return distance(inline.readable(x), inline.readable(y), "ddtw", **options)
 
 
-def cid_pairwise_distance(X: Any, y: Any = None, **options: Any) -> np.ndarray:
+def cid_pairwise_distance(X: object, y: object = None, **options: Any) -> np.ndarray:
     """`pairwise_distance` under `cid_distance`."""
     return pairwise_distance(X, y, method="cid", **options)
 
 
 def crd_pairwise_distance(
-    X: Any, y: Any = None, n_bins: int = 16, alpha: float = 3.0, **options: Any
+    X: object, y: object = None, n_bins: int = 16, alpha: float = 3.0, **options: Any
 ) -> np.ndarray:
     """`pairwise_distance` under `crd_distance`."""
     return pairwise_distance(X, y, method="crd", n_bins=n_bins, alpha=alpha, **options)
 
 
 def ddtw_pairwise_distance(
-    X: Any,
-    y: Any = None,
+    X: object,
+    y: object = None,
     window: float | None = None,
     itakura_max_slope: float | None = None,
+    max_shift: int | None = None,
     **options: Any,
 ) -> np.ndarray:
     """`pairwise_distance` under `ddtw_distance`."""
-    options.update(window=window, itakura_max_slope=itakura_max_slope)
+    options.update(window=window, itakura_max_slope=itakura_max_slope, max_shift=max_shift)
     return pairwise_distance(X, y, method="ddtw", **options)

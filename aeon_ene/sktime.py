@@ -1,26 +1,50 @@
 """Use an aeon classifier, ours or any other, where sktime expects one of its own."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from aeon.classification import BaseClassifier as AeonClassifier
 from sklearn.base import clone
+from sklearn.metrics import accuracy_score
 
 from aeon_ene.classification.ene import ENEClassifier
-from aeon_ene.estimators.base import Versioned
+from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
+from aeon_ene.engine.data.intake import check_axes
+from aeon_ene.estimators.cases import Series, checked
+from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.targets import count_of
 
 try:
     from sktime.classification.base import BaseClassifier
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("aeon_ene.sktime needs the extra aeon-ene[sktime]") from error
 
-
-def _cases(frames: list[Any]) -> Any:
-    cases = [frame.to_numpy().T for frame in frames]
-    return np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+Panel = np.ndarray | list[pd.DataFrame]
 
 
-class SktimeClassifier(Versioned, BaseClassifier):
+def _to_panel(X: Series) -> Panel:
+    """A form that sktime passes on as it is."""
+    return [pd.DataFrame(case.T) for case in X] if isinstance(X, list) else X
+
+
+def _to_cases(X: Panel) -> Series:
+    return [frame.to_numpy().T for frame in X] if isinstance(X, list) else X
+
+
+def _to_labels(y: object, reading: Reading) -> object:
+    y = in_case_order(y, reading.ids)
+    if isinstance(y, pd.DataFrame):  # sktime fits a model for each column
+        return y.reset_index(drop=True)
+    return np.asarray(y)
+
+
+class SktimeClassifier(Stored, BaseClassifier):
     """An aeon classifier as an sktime classifier.
+
+    It reads frames as our other estimators do, except that a frame in a list always has time in
+    its rows, as everywhere in sktime.
 
     Parameters
     ----------
@@ -45,13 +69,14 @@ class SktimeClassifier(Versioned, BaseClassifier):
 
     _tags = {
         "authors": "the aeon-ene developers",
-        "X_inner_mtype": "df-list",
+        "X_inner_mtype": ["numpy3D", "df-list"],
         "capability:multivariate": True,
         "capability:unequal_length": True,
         "capability:predict_proba": True,
     }
+    _columns: dict[str, Any] | None = None  # the fields of the training frame's `Columns`
 
-    def __init__(self, estimator: Any = None):
+    def __init__(self, estimator: AeonClassifier | None = None):
         self.estimator = estimator
         super().__init__()
         if estimator is not None:
@@ -62,18 +87,67 @@ class SktimeClassifier(Versioned, BaseClassifier):
             )
             self.set_tags(**{tag: estimator.get_tag(tag) for tag in abilities})
 
-    def _fit(self, X: list[Any], y: np.ndarray) -> "SktimeClassifier":
+    def fit(self, X: object, y: object) -> Self:
+        """Fit to a panel and its labels."""
+        return self._fit_by(super().fit, X, y)
+
+    def fit_predict(
+        self, X: object, y: object, cv: object = None, change_state: bool = True
+    ) -> np.ndarray:
+        """As sktime's: the labels from the folds `cv`, or without folds from the fitted model."""
+        return self._fit_by(super().fit_predict, X, y, cv=cv, change_state=change_state)
+
+    def fit_predict_proba(
+        self, X: object, y: object, cv: object = None, change_state: bool = True
+    ) -> np.ndarray:
+        """As `fit_predict`, with probabilities."""
+        return self._fit_by(super().fit_predict_proba, X, y, cv=cv, change_state=change_state)
+
+    def predict(self, X: object) -> np.ndarray:
+        """The label of each case of X."""
+        return super().predict(_to_panel(self._read_queries(X).cases))
+
+    def predict_proba(self, X: object) -> np.ndarray:
+        """For each case of X, the probability of each of `classes_`."""
+        return super().predict_proba(_to_panel(self._read_queries(X).cases))
+
+    def score(self, X: object, y: object, sample_weight: object = None) -> float:
+        """The accuracy on X."""
+        reading = self._read_queries(X)
+        found = super().predict(_to_panel(reading.cases))
+        weights = in_case_order(sample_weight, reading.ids)
+        return accuracy_score(_to_labels(y, reading), found, sample_weight=weights)
+
+    def _read(self, X: object, like: Columns | None = None, count: int | None = None) -> Reading:
+        reading = read_collection(X, like=like, count=count, time_in_rows=True)
+        allow_nan = self.get_tag("capability:missing_values")
+        return reading._replace(cases=checked(reading.cases, copy=False, allow_nan=allow_nan))
+
+    def _read_queries(self, X: object) -> Reading:
+        self.check_is_fitted()
+        return self._read(X, None if self._columns is None else Columns(**self._columns))
+
+    def _fit_by(self, method: Callable[..., Any], X: object, y: object, **options: object) -> Any:
+        reading = self._read(X, count=count_of(y))
+        if not reading.timed:
+            check_axes(reading.cases, "X")
+        result = method(_to_panel(reading.cases), _to_labels(y, reading), **options)
+        if reading.columns is not None and options.get("change_state", True):
+            self._columns = reading.columns._asdict()
+        return result
+
+    def _fit(self, X: Panel, y: np.ndarray) -> Self:
         self.estimator_ = ENEClassifier() if self.estimator is None else clone(self.estimator)
-        self.estimator_.fit(_cases(X), y)
+        self.estimator_.fit(_to_cases(X), y)
         return self
 
-    def _predict(self, X: list[Any]) -> np.ndarray:
-        return self.estimator_.predict(_cases(X))
+    def _predict(self, X: Panel) -> np.ndarray:
+        return self.estimator_.predict(_to_cases(X))
 
-    def _predict_proba(self, X: list[Any]) -> np.ndarray:
-        return self.estimator_.predict_proba(_cases(X))
+    def _predict_proba(self, X: Panel) -> np.ndarray:
+        return self.estimator_.predict_proba(_to_cases(X))
 
     @classmethod
-    def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         """The instances that sktime's checks run on."""
         return [{}, {"estimator": ENEClassifier(["euclidean", "cid"], rule="cawpe")}]

@@ -20,7 +20,7 @@ def spoiled(value):
 @pytest.mark.parametrize(
     ("data", "method", "message"),
     [
-        (spoiled(np.nan), "dtw", "case 2 of y contains NaN.*SimpleImputer"),
+        (spoiled(np.nan), "dtw", "case 2 of y contains NaN.*GapFiller"),
         (list(spoiled(np.nan)), "cid", "case 2 of y contains NaN"),
         (np.ma.masked_invalid(spoiled(np.nan)), "dtw", "case 2 of y contains NaN"),
         (spoiled(-np.inf), "dtw", "case 2 of y contains infinity"),

@@ -47,7 +47,7 @@ def test_aeons_checks(cls):
 @each_estimator
 @pytest.mark.parametrize(
     ("value", "message"),
-    [(np.nan, "case 11 of X contains NaN.*SimpleImputer"), (np.inf, "case 11 .*infinity")],
+    [(np.nan, "case 11 of X contains NaN.*GapFiller"), (np.inf, "case 11 .*infinity")],
 )
 def test_bad_values_are_named_and_lose_no_model(cls, value, message):
     model, bad = cls._create_test_instance().fit(X, targets(cls)), X.copy()

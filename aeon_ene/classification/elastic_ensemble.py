@@ -2,7 +2,7 @@
 
 import math
 import time
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,14 @@ from sklearn.utils import check_random_state
 
 from aeon_ene.classification import rules
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
-from aeon_ene.classification.validation import best_setting
-from aeon_ene.estimators.base import progress
+from aeon_ene.classification.tuning import Setting, best_setting, settings_grid
+from aeon_ene.estimators.base import Seed
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.explaining import member_table
+from aeon_ene.estimators.neighbors import share_cases
 from aeon_ene.estimators.sampling import stratified_sample
+from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import number, one_of
 
 _MEASURE_SETS = {
@@ -29,14 +31,6 @@ _PROPORTIONS = (
     "proportion_train_in_param_finding",
     "proportion_train_for_test",
 )
-
-
-def settings_grid(measure: str, X: Series) -> list[dict[str, Any]]:
-    """aeon's settings of a measure. Some scale with the standard deviation of X."""
-    values = np.concatenate([case.ravel() for case in X]) if isinstance(X, list) else X
-    if measure in ("lcss", "erp") and not np.std(values) > 0:
-        values = np.array([0.0, 1.0])  # aeon's grid needs a spread; on flat data any will do
-    return ElasticEnsemble._get_100_param_options(measure, values)["distance_params"]
 
 
 class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
@@ -85,12 +79,12 @@ class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
 
     def __init__(
         self,
-        distance_measures: Any = "all",
+        distance_measures: str | Sequence[str] = "all",
         proportion_of_param_options: float = 1.0,
         proportion_train_in_param_finding: float = 1.0,
         proportion_train_for_test: float = 1.0,
         n_jobs: int = 1,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         verbose: int = 0,
         majority_vote: bool = False,
         device: str = "cpu",
@@ -131,7 +125,7 @@ class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
                 pass
         return stratified_sample(y, math.ceil(share * len(y)), random)
 
-    def _settings(self, measure: str, X: Series, random: np.random.RandomState) -> list[Any]:
+    def _settings(self, measure: str, X: Series, random: np.random.RandomState) -> list[Setting]:
         settings = settings_grid(measure, X)
         if self.proportion_of_param_options == 1:
             return settings
@@ -143,12 +137,14 @@ class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
         cases, tuning = Cases(X), self._tuning_cases(y, random)
         tuning_cases = cases.subset(tuning)
         chosen, accuracies, self.constituent_build_times_ = [], [], []
-        for measure in progress(self, self._distance_measures, "fit"):
+        for measure in self._progress.steps(self._distance_measures, "fit"):
             started = time.perf_counter()
             settings = self._settings(measure, X, random)
-            setting, accuracy = best_setting(measure, settings, tuning_cases, y[tuning], self)
+            setting, accuracy = best_setting(
+                measure, settings, tuning_cases, y[tuning], self._runtime
+            )
             if len(tuning) < len(y):
-                accuracy = best_setting(measure, [setting], cases, y, self)[1]
+                accuracy = best_setting(measure, [setting], cases, y, self._runtime)[1]
             chosen.append(setting)
             accuracies.append(accuracy)
             self.constituent_build_times_.append(str(time.perf_counter() - started))
@@ -165,15 +161,25 @@ class FastElasticEnsemble(EngineClassifier, ElasticEnsemble):
         return self
 
     def _predict_proba(self, X: Series) -> np.ndarray:
-        votes = [knn._predict_proba(X) for knn in progress(self, self.estimators_, "predict")]
+        queries = Cases(X)
+        votes = [knn._vote(queries) for knn in self._progress.steps(self.estimators_, "predict")]
         return rules.weighted_vote(votes, self.train_accs_by_classifier_)
 
-    def explain(self, X: Any) -> pd.DataFrame:
+    def _left_out_together(
+        self, X: Series, y: np.ndarray, groups: np.ndarray | None
+    ) -> np.ndarray | None:
+        return groups  # aeon does not look for copies, and the answers are aeon's
+
+    def _from_state(self, state: State) -> None:
+        super()._from_state(state)
+        share_cases(self._fitted_members())
+
+    def explain(self, X: object) -> pd.DataFrame:
         """For each query and member: its neighbour, distance, vote and weight."""
         X, weights = self._queries(X), rules.shares(self.train_accs_by_classifier_)
         table = member_table(self.member_names_, self.estimators_, weights, weights.nonzero()[0], X)
         return table.assign(neighbour=self._kept[table.neighbour.to_numpy(int)])
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, object]:
         return {"proportion_of_param_options": 0.05, "distance_measures": ["dtw", "ddtw", "msm"]}

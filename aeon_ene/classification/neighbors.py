@@ -1,7 +1,5 @@
 """k-nearest-neighbour classification on the engine."""
 
-from typing import Any
-
 import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 
@@ -15,7 +13,7 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
     """aeon's `KNeighborsTimeSeriesClassifier`, with an exact pruned search.
 
     Among equal distances the lowest training index wins, the training data is copied, and
-    `fit_predict` leaves one case out at a time unless it is given a `cv_size`.
+    `fit_predict` leaves one case out at a time, with its copies, unless it is given a `cv_size`.
 
     Parameters
     ----------
@@ -23,7 +21,7 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
         A name that `aeon_ene.distances.distance` takes. Any other of aeon's distances, or a
         function, runs on aeon's code.
     distance_params : dict, optional
-        The parameters of the distance.
+        The parameters of the distance, such as ``{"window": 0.1}`` or ``{"max_shift": 5}``.
     n_neighbors : int, default=1
     weights : {"uniform", "distance"} or callable, default="uniform"
     n_jobs : int, default=1
@@ -42,7 +40,6 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
 
     _tags = {"capability:train_estimate": True}
     _fit_predict, _fit_predict_proba = estimate_labels, estimate_probabilities
-    classes_: np.ndarray
 
     def _fit(self, X: Series, y: np.ndarray) -> "FastKNeighborsClassifier":
         self._hold(Cases(X))
@@ -53,18 +50,21 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
         """`fit`, for an ensemble that has checked the data and keeps one copy for all members."""
         self._start_fit(cases.X, y)
         self._hold(cases)
-        self.classes_, self.y_ = np.unique(y, return_inverse=True)
-        self._class_dictionary = {label: code for code, label in enumerate(self.classes_)}
-        self.n_classes_, self.is_fitted = len(self.classes_), True
+        self.y_, self.is_fitted = np.searchsorted(self.classes_, y), True
         return self
 
-    def _predict_proba(self, X: Series | None) -> np.ndarray:
-        distances, indices = self._search(X, self.n_neighbors)
+    def _vote(self, queries: Cases | None, groups: np.ndarray | None = None) -> np.ndarray:
+        distances, indices = self._search(queries, self.n_neighbors, groups)
         return vote(distances, self.y_[indices], self.weights, self.n_classes_)
 
-    def _fit_and_estimate(self, X: Series, y: np.ndarray) -> np.ndarray:
-        return self._fit(X, y)._predict_proba(None)
+    def _predict_proba(self, X: Series) -> np.ndarray:
+        return self._vote(Cases(X))
+
+    def _fit_and_estimate(
+        self, X: Series, y: np.ndarray, groups: np.ndarray | None = None
+    ) -> np.ndarray:
+        return self._fit(X, y)._vote(None, self._left_out_together(X, y, groups))
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [{"distance": "dtw"}, {"distance": "cid", "n_neighbors": 3, "weights": "distance"}]

@@ -19,13 +19,16 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metadata_routing import MetadataRequest
 
+from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
 from aeon_ene.engine import Runtime, thread_count
+from aeon_ene.engine.data.intake import check_axes
 from aeon_ene.estimators.cases import Series, checked, lengths_of
 from aeon_ene.estimators.progress import Progress
 from aeon_ene.estimators.stored import Stored
-from aeon_ene.estimators.targets import as_groups, as_weights
+from aeon_ene.estimators.targets import as_groups, as_weights, count_of
 
 Result = TypeVar("Result")
+Seed = int | np.random.RandomState | None
 
 RUNTIME_PARAMETERS = {"n_jobs", "device"}  # they change no result, so need no refit
 
@@ -49,6 +52,14 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
     """The base of the four kinds of estimator. It goes before any class of aeon's."""
 
     metadata_: dict[str, Any]
+    _columns: dict[str, Any] | None = None  # the fields of the training frame's `Columns`
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The column names that `fit` saw, if it saw any. Later frames are matched to them."""
+        if self._columns is None:
+            raise AttributeError(f"this {type(self).__name__} was not fitted to a frame")
+        return np.array(self._columns["names"], object)
 
     @property
     def _runtime(self) -> Runtime:
@@ -58,11 +69,11 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
     def _progress(self) -> Progress:
         return Progress(type(self).__name__ if getattr(self, "verbose", 0) else None)
 
-    def _checked(self, X: Any, copy: bool) -> Series:
+    def _checked(self, X: object, copy: bool) -> Series:
         """The cases as the hooks get them. Frames have been read into arrays by now."""
         return checked(X, copy)
 
-    def _checked_y(self, y: ArrayLike | None, count: int) -> np.ndarray | None:
+    def _checked_y(self, y: object, count: int) -> np.ndarray | None:
         """The labels or targets as the hooks get them."""
         return None
 
@@ -91,6 +102,17 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
         }
         self._n_jobs = thread_count(self._runtime.n_jobs)
 
+    def _read(self, X: object, copy: bool, count: int | None = None) -> Reading:
+        """X checked, where there is no training data to check it against."""
+        reading = read_collection(X, count=count)
+        cases = self._checked(reading.cases, copy)
+        if not reading.timed:
+            check_axes(cases, "X")
+        return reading._replace(cases=cases)
+
+    def _targets_of(self, reading: Reading, y: ArrayLike | None) -> np.ndarray | None:
+        return self._checked_y(in_case_order(y, reading.ids), len(reading.cases))
+
     def _fit_by(
         self, hook: Callable[..., Result], X: object, y: ArrayLike | None, **keywords: Any
     ) -> Result:
@@ -99,18 +121,21 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
         If anything fails, or the user interrupts, the model of an earlier fit is still whole.
         """
         started = time.perf_counter()
-        cases = self._checked(X, copy=True)
-        targets = self._checked_y(y, len(cases))
+        reading = self._read(X, copy=True, count=count_of(y))
+        cases = reading.cases
+        targets = self._targets_of(reading, y)
         if targets is not None:
             self._check_targets(targets)
         keywords = {name: value for name, value in keywords.items() if value is not None}
         for name in _PER_CASE.keys() & keywords.keys():
-            keywords[name] = _PER_CASE[name](keywords[name], len(cases))
+            keywords[name] = _PER_CASE[name](in_case_order(keywords[name], reading.ids), len(cases))
         self._runtime.check()
         self._check_parameters(cases)
         earlier = dict(vars(self))
         try:
             self._start_fit(cases, targets)
+            if reading.columns is not None:
+                self._columns = reading.columns._asdict()
             result = hook(cases, targets, **keywords)
         except BaseException:
             self.__dict__ = earlier
@@ -132,16 +157,22 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
         if not self.is_fitted:
             raise NotFittedError(f"this {type(self).__name__} has not been fitted; call fit first")
 
+    def _read_queries(self, X: object, count: int | None = None) -> Reading:
+        self._require_fitted()
+        like = None if self._columns is None else Columns(**self._columns)
+        reading = read_collection(X, like=like, count=count)
+        cases = self._checked(reading.cases, copy=False)
+        (channels, length), fitted = cases[0].shape, self.metadata_["n_channels"]
+        if channels != fitted:
+            raise ValueError(
+                f"X has {channels} channels, but the training data had {fitted}; X has the shape "
+                f"(cases, channels, time){', so transpose it' if length == fitted else ''}"
+            )
+        return reading._replace(cases=cases)
+
     def _queries(self, X: object) -> Series:
         """X checked against the training data, for any method that takes queries."""
-        self._require_fitted()
-        cases = self._checked(X, copy=False)
-        if len(cases[0]) != self.metadata_["n_channels"]:
-            raise ValueError(
-                f"X has {len(cases[0])} channels, but the training data had "
-                f"{self.metadata_['n_channels']}; X has the shape (cases, channels, time)"
-            )
-        return cases
+        return self._read_queries(X).cases
 
     def fit(self, X: object, y: ArrayLike | None = None) -> Self:
         """Fit to the collection X, and to a label or target for each case if the kind has them."""

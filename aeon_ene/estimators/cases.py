@@ -1,11 +1,10 @@
 """The series that an estimator works on, and how each metric gets to see them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from aeon.utils.conversion import convert_collection
+from numpy.typing import DTypeLike
 
 from aeon_ene import engine
 from aeon_ene.engine import Collection, Job
@@ -15,16 +14,13 @@ from aeon_ene.measures.views import SLOPE_SPAN
 Series = Any  # a float64 (cases, channels, time) array, or a list of (channels, time) arrays
 
 
-def checked(X: Any, copy: bool, allow_nan: bool = False) -> Series:
-    """Any collection that aeon takes, as float64; an array unless the lengths differ.
+def checked(X: object, copy: bool, allow_nan: bool = False) -> Series:
+    """An array or a list of series, as float64; an array unless the lengths differ.
 
     With `allow_nan`, NaN is let through.
     """
     if engine.on_device(X):
         raise TypeError("estimators take arrays in host memory; to run on a GPU, set device='cuda'")
-    listed_frames = isinstance(X, list) and len(X) > 0 and isinstance(X[0], pd.DataFrame)
-    if listed_frames or (isinstance(X, pd.DataFrame) and X.index.nlevels > 1):
-        X = convert_collection(X, "np-list")
     cases = engine.as_cases(X, "X")
     if getattr(cases, "ndim", 0) == 1:
         raise ValueError(
@@ -34,7 +30,7 @@ def checked(X: Any, copy: bool, allow_nan: bool = False) -> Series:
     if lengths.min() < lengths.max():
         series = [np.array(case, np.float64, order="C", ndmin=2) for case in cases]
         known = [np.where(np.isnan(case), 0, case) for case in series] if allow_nan else series
-        engine.check_magnitudes(np.array([np.abs(case).max() for case in known]), "X")
+        engine.check_magnitudes(np.array([np.abs(case).max() for case in known]), "X", known)
         return series
     if isinstance(cases, list):
         cases, copy = [np.atleast_2d(case) for case in cases], True
@@ -91,18 +87,18 @@ def median_length(X: Series) -> int:
 
 
 class Cases:
-    """Checked series, with the engine's copies of them. A pickle holds only the series."""
+    """Checked series, with the engine's layouts of them, each made once."""
 
     def __init__(self, X: Series):
         self.X, lengths = X, lengths_of(X)
         self.shortest, self.longest = int(lengths.min()), int(lengths.max())
         self.median_length = median_length(X)
-        self._collections: dict[Any, Collection] = {}
+        self._collections: dict[tuple[Callable[[Series, int], Series], int] | None, Collection] = {}
 
     def __len__(self) -> int:
         return len(self.X)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[Series]]:
         return Cases, (self.X,)
 
     def subset(self, chosen: np.ndarray) -> "Cases":
@@ -110,7 +106,7 @@ class Cases:
         return self if whole else Cases(select(self.X, chosen))
 
     def _seen_by(self, metric: Metric, length: int) -> Collection:
-        adapt: Any = None
+        adapt: tuple[Callable[[Series, int], Series], int] | None = None
         if metric.band is None and not self.shortest == self.longest == length:
             adapt = resampled, length
         elif metric.derivative and self.shortest < SLOPE_SPAN:
@@ -120,7 +116,9 @@ class Cases:
             self._collections[adapt] = engine.collect(series, "X")
         return self._collections[adapt]
 
-    def job(self, metric: Metric, queries: "Cases | None" = None, dtype: Any = np.float64) -> Job:
+    def job(
+        self, metric: Metric, queries: "Cases | None" = None, dtype: DTypeLike = np.float64
+    ) -> Job:
         """`queries` against these cases, or these against themselves.
 
         A lock-step metric sees every series at the median length of these cases, and a

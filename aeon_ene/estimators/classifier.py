@@ -18,7 +18,7 @@ class EngineClassifier(SupervisedEstimator, BaseClassifier):
 
     classes_: np.ndarray
 
-    def _checked_y(self, y: ArrayLike | None, count: int) -> np.ndarray:
+    def _checked_y(self, y: object, count: int) -> np.ndarray:
         return as_labels(y, count)
 
     def _start_fit(self, X: Series, y: np.ndarray | None = None) -> None:

@@ -52,3 +52,10 @@ def estimate_probabilities(self: Any, X: Series, y: np.ndarray, **keywords: obje
 
 def estimate_labels(self: Any, X: Series, y: np.ndarray, **keywords: object) -> np.ndarray:
     return self.classes_[self._fit_and_estimate(X, y, **keywords).argmax(axis=1)]
+
+
+def spread(probabilities: np.ndarray, seen: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Add zero columns for the classes that a part of the data lacks."""
+    full = np.zeros((len(probabilities), len(classes)))
+    full[:, np.searchsorted(classes, seen)] = probabilities
+    return full

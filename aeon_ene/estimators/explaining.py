@@ -1,16 +1,20 @@
 """Trace the prediction of an ensemble of KNNs to training cases."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from aeon.classification import BaseClassifier
 
 from aeon_ene.estimators.cases import Series
 
 
 def member_table(
-    names: Sequence[str], members: Sequence[Any], weights: Any, used: Any, X: Series
+    names: Sequence[str],
+    members: Sequence[BaseClassifier],
+    weights: np.ndarray,
+    used: np.ndarray,
+    X: Series,
 ) -> pd.DataFrame:
     """A row for each query and member. One that is not a KNN has no neighbour or distance."""
     tables = []

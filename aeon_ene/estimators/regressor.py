@@ -14,7 +14,7 @@ class EngineRegressor(SupervisedEstimator, BaseRegressor):
     One with a train estimate of its own also writes ``_fit_predict(X, y, groups=None, ...)``.
     """
 
-    def _checked_y(self, y: ArrayLike | None, count: int) -> np.ndarray:
+    def _checked_y(self, y: object, count: int) -> np.ndarray:
         return as_targets(y, count)
 
     def score(

@@ -5,10 +5,11 @@ and built-in containers. So private code can move, and stored models still open.
 """
 
 from dataclasses import is_dataclass
-from functools import cached_property
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
 
+from aeon_ene.engine.data.helpers import cached_attribute
+from aeon_ene.measures.registration import pack_measures, unpack_measures
 from aeon_ene.plugin.registry import ESTIMATORS
 
 FORMAT_VERSION = 2
@@ -61,7 +62,7 @@ class Stored:
 
     An attribute that holds private records is declared in `_records`, as in
     ``{"_sources": list[Source]}``, and is stored as dicts of the records' fields. The value of a
-    ``cached_property`` is not stored. For anything else, extend `_to_state` and `_from_state`.
+    ``cached_attribute`` is not stored. For anything else, extend `_to_state` and `_from_state`.
     """
 
     _records: ClassVar[dict[str, object]] = {}
@@ -76,7 +77,7 @@ class Stored:
         state = {
             name: value
             for name, value in vars(self).items()
-            if not isinstance(getattr(type(self), name, None), cached_property)
+            if not isinstance(getattr(type(self), name, None), cached_attribute)
         }
         for name in self._records.keys() & state.keys():
             state[name] = to_plain(state[name])
@@ -89,7 +90,11 @@ class Stored:
         vars(self).update(state)
 
     def __getstate__(self) -> State:
-        return {**self._to_state(), "_format_version": FORMAT_VERSION}
+        state = {**self._to_state(), "_format_version": FORMAT_VERSION}
+        parameters = [value for name, value in state.items() if "_" not in (name[0], name[-1])]
+        if measures := pack_measures(parameters):  # the user's own, for a process that lacks them
+            state["_measures"] = measures
+        return state
 
     def __setstate__(self, state: State) -> None:
         state = dict(state)
@@ -99,4 +104,5 @@ class Stored:
                 f"this {type(self).__name__} was stored in format {version}, but this release of "
                 f"aeon-ene reads formats up to {FORMAT_VERSION}; upgrade aeon-ene"
             )
+        unpack_measures(state.pop("_measures", {}))
         self._from_state(state)

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import get_scorer
 
+from aeon_ene.datasets.frames import in_case_order
 from aeon_ene.estimators.base import EngineEstimator
 from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.estimates import DEFAULT_FOLDS, cross_validated
-from aeon_ene.estimators.targets import as_weights
+from aeon_ene.estimators.targets import as_weights, count_of
 
 Metric = str | Callable[..., float]
 
@@ -73,9 +74,11 @@ class SupervisedEstimator(EngineEstimator):
         metric_params: dict[str, object] | None,
         sample_weight: ArrayLike | None,
     ) -> float:
-        cases, options = self._queries(X), dict(metric_params or {})
-        truth = self._checked_y(y, len(cases))
+        reading, options = self._read_queries(X, count_of(y)), dict(metric_params or {})
+        cases, truth = reading.cases, self._targets_of(reading, y)
         if sample_weight is not None:
-            options["sample_weight"] = as_weights(sample_weight, len(cases))
+            options["sample_weight"] = as_weights(
+                in_case_order(sample_weight, reading.ids), len(cases)
+            )
         function = metric if callable(metric) else get_scorer(metric)._score_func
         return function(truth, answer(cases), **options)

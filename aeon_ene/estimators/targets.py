@@ -1,12 +1,18 @@
 """What comes with the cases, one value for each: labels, targets, groups and weights."""
 
+from collections.abc import Sized
+
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import type_of_target
 
 
-def _one_for_each(values: ArrayLike, name: str, count: int) -> np.ndarray:
+def count_of(values: object) -> int | None:
+    """How many cases the values are for, before they are checked."""
+    return len(values) if isinstance(values, Sized) and getattr(values, "ndim", 1) else None
+
+
+def _one_for_each(values: object, name: str, count: int) -> np.ndarray:
     """A copy as a vector, from any array, list or pandas column."""
     if values is None:
         raise TypeError(f"{name} must have a value for each case, got None")
@@ -24,7 +30,7 @@ def _one_for_each(values: ArrayLike, name: str, count: int) -> np.ndarray:
     return vector
 
 
-def as_labels(y: ArrayLike, count: int) -> np.ndarray:
+def as_labels(y: object, count: int) -> np.ndarray:
     labels = _one_for_each(y, "y", count)
     if labels.dtype == object and not all(isinstance(label, str) for label in labels):
         if any(isinstance(label, str) for label in labels):
@@ -35,7 +41,7 @@ def as_labels(y: ArrayLike, count: int) -> np.ndarray:
     return labels
 
 
-def _as_numbers(values: ArrayLike, name: str, count: int) -> np.ndarray:
+def _as_numbers(values: object, name: str, count: int) -> np.ndarray:
     vector = _one_for_each(values, name, count)
     if vector.dtype == object:
         vector = np.array(vector.tolist())
@@ -46,11 +52,11 @@ def _as_numbers(values: ArrayLike, name: str, count: int) -> np.ndarray:
     return vector.astype(float)
 
 
-def as_targets(y: ArrayLike, count: int) -> np.ndarray:
+def as_targets(y: object, count: int) -> np.ndarray:
     return _as_numbers(y, "y", count)
 
 
-def as_weights(sample_weight: ArrayLike, count: int) -> np.ndarray:
+def as_weights(sample_weight: object, count: int) -> np.ndarray:
     weights = _as_numbers(sample_weight, "sample_weight", count)
     if weights.min() < 0:
         raise ValueError(f"sample_weight is negative for case {weights.argmin()}")
@@ -59,7 +65,7 @@ def as_weights(sample_weight: ArrayLike, count: int) -> np.ndarray:
     return weights
 
 
-def as_groups(groups: ArrayLike, count: int) -> np.ndarray:
+def as_groups(groups: object, count: int) -> np.ndarray:
     """The groups, numbered from 0 in order of first appearance."""
     codes, names = pd.factorize(_one_for_each(groups, "groups", count))
     if len(names) < 2:

@@ -16,7 +16,7 @@ class EngineTransformer(EngineEstimator, BaseCollectionTransformer):
     def transform(self, X: object, y: object = None) -> Any:
         """Transform the cases of X."""
         if not self.is_fitted and self.get_tag("fit_is_empty"):
-            return self._transform(self._checked(X, copy=False), None)
+            return self._transform(self._read(X, copy=False).cases, None)
         return self._transform(self._queries(X), None)
 
     def fit_transform(self, X: object, y: object = None) -> Any:

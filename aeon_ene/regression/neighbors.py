@@ -1,7 +1,5 @@
 """k-nearest-neighbour regression on the engine."""
 
-from typing import Any
-
 import numpy as np
 from aeon.regression.distance_based import KNeighborsTimeSeriesRegressor
 
@@ -30,13 +28,18 @@ class FastKNeighborsRegressor(EngineNeighbors, EngineRegressor, KNeighborsTimeSe
         self.y_ = y
         return self
 
-    def _predict(self, X: Series | None) -> np.ndarray:
-        distances, indices = self._search(X, self.n_neighbors)
+    def _average(self, queries: Cases | None, groups: np.ndarray | None = None) -> np.ndarray:
+        distances, indices = self._search(queries, self.n_neighbors, groups)
         return average(distances, self.y_[indices], self.weights)
 
-    def _fit_predict(self, X: Series, y: np.ndarray) -> np.ndarray:
-        return self._fit(X, y)._predict(None)
+    def _predict(self, X: Series) -> np.ndarray:
+        return self._average(Cases(X))
+
+    def _fit_predict(
+        self, X: Series, y: np.ndarray, groups: np.ndarray | None = None
+    ) -> np.ndarray:
+        return self._fit(X, y)._average(None, self._left_out_together(X, y, groups))
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [{"distance": "dtw"}, {"distance": "cid", "n_neighbors": 3, "weights": "distance"}]

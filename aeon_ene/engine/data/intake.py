@@ -1,9 +1,11 @@
 """From what a caller passes to a checked `Collection`, or to an error that names the cause."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from aeon_ene.engine.data.collection import Collection
 
@@ -11,10 +13,16 @@ LONGEST_SERIES = 16_000_000  # float32 lanes hold column numbers exactly up to 2
 # Beyond these magnitudes a sum of squares could overflow.
 LARGEST_VALUE = {np.dtype(np.float64): 1e100, np.dtype(np.float32): 1e15}
 
-Cases = Any  # a (cases, channels, time) array, or a list of (channels, time) arrays
+# Series of one sample are refused from this many channels on, and warned of below it.
+_MANY_CHANNELS = 4
+# Real data can have more channels than samples, but then seldom so few samples.
+_SUSPICIOUS_LENGTH = 32
+
+Samples = Any  # a NumPy array or a `GpuArray`
+Cases = Any  # (cases, channels, time) samples, or a list of (channels, time) samples
 
 
-def precision(dtype: Any) -> np.dtype:
+def precision(dtype: DTypeLike) -> np.dtype:
     if np.dtype(dtype) not in LARGEST_VALUE:
         raise ValueError(f"dtype must be float64 or float32, got {np.dtype(dtype)}")
     return np.dtype(dtype)
@@ -46,7 +54,7 @@ class GpuArray:
         self.gpu = source.__dlpack_device__()[1] if placed else None
 
 
-def on_device(data: Any) -> bool:
+def on_device(data: object) -> bool:
     """Whether `data` is a GPU array, or a list that starts with one."""
     if isinstance(data, list | tuple) and data:
         data = data[0]
@@ -54,11 +62,11 @@ def on_device(data: Any) -> bool:
     return isinstance(data, GpuArray) or any(hasattr(data, marker) for marker in markers)
 
 
-def numeric(data: Any, name: str) -> Any:
+def numeric(data: Any, name: str) -> Samples:
     """A NumPy array or a `GpuArray` of real numbers."""
     if np.ma.is_masked(data):
         data = data.astype(float).filled(np.nan)
-    array: Any = data
+    array = data
     if type(data) is not np.ndarray:
         array = GpuArray(data) if on_device(data) else np.asarray(data)
     if isinstance(array, GpuArray) and array.dtype == np.float16:
@@ -68,7 +76,7 @@ def numeric(data: Any, name: str) -> Any:
     return array
 
 
-def as_series(data: Any, name: str) -> Any:
+def as_series(data: object, name: str) -> Samples:
     """One series, of shape (time,) or (channels, time)."""
     series = numeric(data, name)
     if series.ndim not in (1, 2):
@@ -78,7 +86,7 @@ def as_series(data: Any, name: str) -> Any:
     return series
 
 
-def shape_of(series: Any) -> tuple[int, int]:
+def shape_of(series: Samples) -> tuple[int, int]:
     """(channels, time) of a series."""
     return (series.shape[0] if series.ndim == 2 else 1), series.shape[-1]
 
@@ -121,9 +129,10 @@ def lengths_and_channels(cases: Cases, name: str) -> tuple[np.ndarray, int]:
         if channels == 0 or length == 0:
             raise ValueError(f"case {case} of {name} is empty")
         if channels != shapes[0][0]:
-            raise ValueError(
-                f"case {case} of {name} has {channels} channels, but case 0 has {shapes[0][0]}"
-            )
+            fault = f"case {case} of {name} has {channels} channels, but case 0 has {shapes[0][0]}"
+            if length == shapes[0][1]:
+                fault += "; a series has the shape (channels, time), so perhaps transpose each"
+            raise ValueError(fault)
         if length > LONGEST_SERIES:
             raise ValueError(
                 f"case {case} of {name} has {length:,} samples; the limit is {LONGEST_SERIES:,}"
@@ -133,16 +142,52 @@ def lengths_and_channels(cases: Cases, name: str) -> tuple[np.ndarray, int]:
     return lengths, shapes[0][0]
 
 
-def check_magnitudes(magnitudes: np.ndarray, name: str) -> None:
+def check_axes(
+    cases: Cases, name: str, remedy: str = "(cases, channels, time); pass X.transpose(0, 2, 1)"
+) -> None:
+    """Refuse, or warn of, series that seem to have time in the channel axis.
+
+    tslearn and pandas hold it there. An elastic measure would have nothing to warp, and would give
+    the Euclidean distance.
+    """
+    if isinstance(cases, list):
+        shapes = [shape_of(case) for case in cases]
+        channels, longest = min(shapes)[0], max(length for _, length in shapes)
+    else:
+        channels, longest = cases.shape[1] if cases.ndim == 3 else 1, cases.shape[-1]
+    if not 0 < longest <= min(channels // 2, _SUSPICIOUS_LENGTH):
+        return
+    samples = "one sample" if longest == 1 else f"{longest} samples"
+    message = (
+        f"{name} has {channels} channels of {samples} each, so time seems to be in the channel "
+        f"axis. The shape must be {remedy} to transpose it"
+    )
+    if longest == 1 and channels >= _MANY_CHANNELS:
+        raise ValueError(message)
+    warnings.warn(message, UserWarning, stacklevel=5)
+
+
+def _missing_values_fault(case: np.ndarray | None) -> str:
+    missing = np.atleast_2d(False if case is None else np.isnan(case))
+    if missing.all():
+        return "contains NaN and nothing else; drop it"
+    in_every_channel = missing.all(axis=0)
+    padding = int(in_every_channel[::-1].argmin())
+    if padding and missing.sum() == padding * len(missing):
+        return (
+            f"contains NaN in its last {padding} samples, which is padding. Trim it, and pass a "
+            "list of series of unequal length; aeon_ene.GapFiller does that"
+        )
+    return "contains NaN; put aeon_ene.GapFiller in front, to fill gaps and trim padding"
+
+
+def check_magnitudes(magnitudes: np.ndarray, name: str, cases: Cases = None) -> None:
     """Refuse the first case whose greatest absolute value, or NaN, no distance can use."""
     limit = LARGEST_VALUE[np.dtype(np.float64)]
     for case in np.flatnonzero(~(magnitudes <= limit))[:1].tolist():
         fault = f"has a value of magnitude {magnitudes[case]:g}; the limit is {limit:g}, so rescale"
         if np.isnan(magnitudes[case]):
-            fault = (
-                "contains NaN; fill missing values first, for example with "
-                "aeon.transformations.collection.SimpleImputer"
-            )
+            fault = _missing_values_fault(None if cases is None else cases[case])
         raise BadCaseError(case, name, "contains infinity" if np.isinf(magnitudes[case]) else fault)
 
 
@@ -150,7 +195,7 @@ def check_values(values: np.ndarray, cases: Cases, name: str) -> float:
     """The greatest magnitude in `values`, which holds the samples of `cases`, if it is usable."""
     magnitude = max(float(values.max()), -float(values.min()))
     if not magnitude <= LARGEST_VALUE[np.dtype(np.float64)]:
-        check_magnitudes(np.array([np.abs(case).max() for case in cases], float), name)
+        check_magnitudes(np.array([np.abs(case).max() for case in cases], float), name, cases)
     return magnitude
 
 
@@ -172,14 +217,6 @@ def collect(cases: Cases, name: str, gpu: int | None = None) -> Collection:
     return collection
 
 
-def collect_both(X: Any, y: Any, gpu: int | None = None) -> tuple[Collection, Collection | None]:
-    """As in aeon, a 2D array is one series beside multivariate data, and otherwise many."""
-    if y is None:
-        return collect(as_cases(X, "X"), "X", gpu), None
-    sides = as_cases(X, "X"), as_cases(y, "y")
-    multivariate = any(map(is_multivariate, sides))
-    first, second = (
-        collect([side] if multivariate and getattr(side, "ndim", 0) == 2 else side, name, gpu)
-        for side, name in zip(sides, "Xy", strict=True)
-    )
-    return first, second
+def collect_both(X: Any, y: Any, gpu: int | None = None) -> Any:  # TEMPORARY
+    sides = as_cases(X, "X"), None if y is None else as_cases(y, "y")
+    return collect(sides[0], "X", gpu), None if y is None else collect(sides[1], "y", gpu)

@@ -1,29 +1,43 @@
-"""The ensemble of non-elastic and elastic distances (ENE) of Anh, Duong and Tri."""
+"""The paper's two algorithms: weigh the members, and let them answer."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state
 
-from aeon_ene.classification import rules, validation
-from aeon_ene.classification.elastic_ensemble import settings_grid
-from aeon_ene.classification.members import named_members
-from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
+from aeon_ene.classification import rules
+from aeon_ene.classification.ene import validation
+from aeon_ene.classification.ene.members import (
+    Members,
+    fast_twin,
+    fit_member,
+    named_members,
+    probabilities,
+    seed_members,
+)
+from aeon_ene.classification.ene.validation import Labelled
+from aeon_ene.classification.neighbors import FastKNeighborsClassifier
+from aeon_ene.classification.tuning import best_setting, settings_grid
+from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, Seed, TakesGroups
 from aeon_ene.estimators.cases import Cases, Series
+from aeon_ene.estimators.classifier import EngineClassifier
+from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.estimators.explaining import member_table
+from aeon_ene.estimators.neighbors import share_cases
 from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
+from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.similarity import stacking
 
 
-class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+class ENEClassifier(TakesGroups, EngineClassifier):
     """1-NN under several distances, combined by their training error rates.
 
     With its defaults this is the published ENE2: the member with the lowest leave-one-out error
-    answers every query.
+    answers every query. Copies and near copies of a case are left out with it.
 
     Parameters
     ----------
@@ -47,9 +61,11 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
     random_state : int, RandomState or None, default=0
-        Draws the sample, the parts and the folds.
+        Draws the sample, the parts and the folds, and seeds the members that have no seed.
     verbose : int, default=0
         Show a progress bar.
+    max_shift : int, optional
+        The band of "cdtw" in samples, in place of `window`.
 
     Attributes
     ----------
@@ -58,8 +74,8 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     error_rates_ : ndarray
     weights_ : ndarray
         They sum to 1. Under "best" they are shares of the errors, so the smallest wins.
-    window_ : float
-        The band of "cdtw".
+    window_ : float or None
+        The band of "cdtw", unless `max_shift` gave it.
 
     Examples
     --------
@@ -76,7 +92,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
 
     def __init__(
         self,
-        members: Any = "ene2",
+        members: Members = "ene2",
         rule: str = "best",
         window: float | str = 0.1,
         validation: str | int = "loo",
@@ -84,8 +100,9 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         max_references: int | None = 2000,
         n_jobs: int = 1,
         device: str = "cpu",
-        random_state: Any = 0,
+        random_state: Seed = 0,
         verbose: int = 0,
+        max_shift: int | None = None,
     ):
         self.members = members
         self.rule = rule
@@ -97,38 +114,42 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         self.device = device
         self.random_state = random_state
         self.verbose = verbose
+        self.max_shift = max_shift
         super().__init__()
 
-    def _fit(self, X: Series, y: np.ndarray) -> "ENEClassifier":
-        self._fit_members(X, y)
+    def _fit(self, X: Series, y: np.ndarray, groups: np.ndarray | None = None) -> "ENEClassifier":
+        data = Labelled(Cases(X), y, group_copies(X, y, groups), self.classes_)
+        self._fit_members(data, only_copies=groups is None)
         if self.rule == "stacked":
-            self._fit_stack(X, y)
+            self._fit_stack(data)
         return self
 
-    def _fit_members(self, X: Series, y: np.ndarray) -> list[np.ndarray]:
+    def _fit_members(self, data: Labelled, only_copies: bool) -> list[np.ndarray]:
         """The paper's Algorithm 1. Returns each member's probabilities from validation."""
-        cases, random = Cases(X), check_random_state(self.random_state)
-        chosen = stratified_sample(y, self.max_cases, random)
-        sample, labels = cases.subset(chosen), y[chosen]
-        self.window_ = self._learn_window(sample, labels)
-        members = named_members(self, self.window_)
-        self.member_names_ = list(members)
-        votes, truths = zip(*self._validate(members, sample, labels, random), strict=True)
+        random = check_random_state(self.random_state)
+        sample = data.subset(stratified_sample(data.y, self.max_cases, random))
+        band = self._band(sample, only_copies)
+        self.window_ = band.get("window")
+        named = named_members(self.members, band, self._runtime)
+        self.member_names_, members = list(named), list(named.values())
+        seed_members(members, self.random_state)
+        votes, truths = zip(*self._validate(members, sample, random), strict=True)
         wrong = [self.classes_[v.argmax(axis=1)] != t for v, t in zip(votes, truths, strict=True)]
         self.error_rates_ = np.array([mistakes.mean() for mistakes in wrong])
         self.weights_ = rules.weights(self.rule, self.error_rates_)
-        self.estimators_ = [validation.fit_member(m, cases, y) for m in members.values()]
+        self.estimators_ = [fit_member(member, data.cases, data.y) for member in members]
         return list(votes)
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         """The paper's Algorithm 2. Only the members that the rule listens to are run."""
         if self.rule == "stacked":
             return self._stack.probabilities(self, self._stacked, X)
-        voters = self._voters()
-        votes = [self.estimators_[m].predict_proba(X) for m in progress(self, voters, "predict")]
+        queries, voters = Cases(X), self._voters()
+        steps = self._progress.steps(voters, "predict")
+        votes = [probabilities(self.estimators_[m], queries) for m in steps]
         return rules.combine(self.rule, votes, self.error_rates_[voters])
 
-    def explain(self, X: Any) -> pd.DataFrame:
+    def explain(self, X: object) -> pd.DataFrame:
         """For each query and member: its neighbour, distance, vote, weight, and whether it counts.
 
         Under "stacked" the decision rests on all the distances; see `influences`.
@@ -136,21 +157,19 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         X, voters = self._queries(X), self._voters()
         return member_table(self.member_names_, self.estimators_, self.weights_, voters, X)
 
-    def influences(self, X: Any, n_cases: int = 5) -> pd.DataFrame:
+    def influences(self, X: object, n_cases: int = 5) -> pd.DataFrame:
         """Under "stacked", the training cases that add most to each query's predicted class."""
         X = self._queries(X)
         if self.rule != "stacked":
             raise ValueError(f"influences needs rule='stacked'; under {self.rule!r}, use explain")
         return self._stack.influences(self._stacked, X, self.classes_, n_cases)
 
-    def _fit_stack(self, X: Series, y: np.ndarray) -> np.ndarray:
+    def _fit_stack(self, data: Labelled) -> np.ndarray:
+        X, y = data.cases.X, data.y
         random = check_random_state(self.random_state)
         chosen = stratified_sample(y, self.max_references, random)
-        references = Cases(X).subset(chosen)
-        self._stacked = [
-            validation.fit_member(validation.fast_twin(m), references, y[chosen])
-            for m in self.estimators_
-        ]
+        references = data.cases.subset(chosen)
+        self._stacked = [fit_member(fast_twin(m), references, y[chosen]) for m in self.estimators_]
         arguments = X, np.searchsorted(self.classes_, y), chosen, self.error_rates_
         self._stack, _, left_out = stacking.fit_stack(self, self._stacked, *arguments)
         return left_out
@@ -158,34 +177,54 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
     def _voters(self) -> np.ndarray:
         return rules.voters(self.rule, self.error_rates_, self.n_classes_)
 
-    def _fit_and_estimate(self, X: Series, y: np.ndarray) -> np.ndarray:
-        validated, voters = self._fit_members(X, y), self._voters()
+    def _fit_and_estimate(
+        self, X: Series, y: np.ndarray, groups: np.ndarray | None = None
+    ) -> np.ndarray:
+        data = Labelled(Cases(X), y, group_copies(X, y, groups), self.classes_)
+        validated = self._fit_members(data, only_copies=groups is None)
         if self.rule == "stacked":
-            return self._fit_stack(X, y)
+            return self._fit_stack(data)
+        voters = self._voters()
         if self.validation == "loo" and len(validated[0]) == len(y):
             votes = [validated[m] for m in voters]
         else:
-            data = Cases(X), y, self.classes_, check_random_state(self.random_state)
-            votes = [validation.left_out(self.estimators_[m], *data) for m in voters]
+            random = check_random_state(self.random_state)
+            votes = [validation.left_out(self.estimators_[m], data, random) for m in voters]
         return rules.combine(self.rule, votes, self.error_rates_[voters])
 
-    def _learn_window(self, cases: Cases, y: np.ndarray) -> float:
+    def _band(self, data: Labelled, only_copies: bool) -> dict[str, float]:
+        """The parameters of "cdtw"."""
+        if self.max_shift is not None:
+            return {"max_shift": self.max_shift}
         if self.window != "auto":
-            return float(self.window)
-        settings = settings_grid("dtw", cases.X)
-        return validation.best_setting("dtw", settings, cases, y, self)[0]["window"]
+            return {"window": float(self.window)}
+        if only_copies and data.is_grouped:  # one of each will do, and allows the quicker search
+            data = data.subset(np.sort(np.unique(data.groups, return_index=True)[1]))
+        settings, groups = settings_grid("dtw", data.cases.X), data.shared_groups
+        return best_setting("dtw", settings, data.cases, data.y, self._runtime, groups)[0]
 
-    def _validate(self, members: dict[str, Any], cases: Cases, y: np.ndarray, random: Any) -> Any:
+    def _validate(
+        self, members: list[BaseClassifier], data: Labelled, random: np.random.RandomState
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield each member's held-out probabilities, and the labels that they are for."""
-        count = {"loo": 1, "subsets": len(members)}.get(str(self.validation), self.validation)
-        parts = stratified_parts(y, int(count), random)
-        for index, member in enumerate(progress(self, list(members.values()), "fit")):
-            if isinstance(self.validation, str):
-                part = parts[index % len(parts)]
-                data = cases.subset(part), y[part], self.classes_
-                yield validation.left_out(member, *data, random), y[part]
-            else:
-                yield validation.cross_validated(member, cases, y, self.classes_, parts), y
+        steps = self._progress.steps(members, "fit")
+        if not isinstance(self.validation, str):
+            folds = data.folds(self.validation, random)
+            for member in steps:
+                yield validation.cross_validated(member, data, folds), data.y
+            return
+        count = len(members) if self.validation == "subsets" else 1
+        parts = [data.subset(part) for part in stratified_parts(data.y, count, random)]
+        for index, member in enumerate(steps):
+            part = parts[index % count]
+            yield validation.left_out(member, part, random), part.y
+
+    def _fitted_members(self) -> list[BaseClassifier]:
+        return [*super()._fitted_members(), *getattr(self, "_stacked", ())]
+
+    def _from_state(self, state: State) -> None:
+        super()._from_state(state)
+        share_cases(self._fitted_members())
 
     def _check_parameters(self, X: Series) -> None:
         one_of("rule", self.rule, rules.RULES)
@@ -193,13 +232,19 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             number("window", self.window, 0, 1)
         elif self.window != "auto":
             raise ValueError(f"window must be a number from 0 to 1 or 'auto', got {self.window!r}")
+        if self.max_shift is not None:
+            integer("max_shift", self.max_shift, 0)
+            if self.window != 0.1:
+                raise ValueError('window and max_shift both set the band of "cdtw"; give only one')
         most = len(X) if self.max_cases is None else integer("max_cases", self.max_cases, 2)
         size = min(most, len(X))
-        members = named_members(self, 0.1)
+        members = named_members(self.members, None, self._runtime)
         for name, member in members.items():
             if isinstance(member, EngineEstimator):
                 member._check_parameters(X)
-            if self.rule == "stacked" and not hasattr(validation.fast_twin(member), "_distances"):
+            if self.rule == "stacked" and not isinstance(
+                fast_twin(member), FastKNeighborsClassifier
+            ):
                 raise TypeError(f"rule='stacked' needs distances, and member {name!r} is not a KNN")
         if self.rule == "stacked":
             stacking.check_references(self.max_references, len(X), len(members))
@@ -214,7 +259,7 @@ class ENEClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
             )
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [
             {},
             {"members": "ene1", "rule": "cawpe", "validation": 3, "window": "auto"},
