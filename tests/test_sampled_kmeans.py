@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 
 from aeon_ene import SampledKMeans
 from aeon_ene.clustering.medoids import k_medoids
@@ -31,6 +32,8 @@ def test_the_two_jobs():
     np.testing.assert_array_equal(model.labels_, squares.argmin(axis=1))
     np.testing.assert_array_equal(model.predict(X), model.labels_)
     assert model.inertia_ == pytest.approx(squares.min(axis=1).sum())
+    np.testing.assert_allclose(model.transform(X), np.sqrt(squares))
+    assert model.medoid_indices_ is None
 
 
 @pytest.mark.parametrize("order", [np.arange(6000), np.argsort(truth)], ids=["shuffled", "sorted"])
@@ -59,14 +62,52 @@ def test_medoids_are_cases_and_near_the_best_there_are(length):
         naive.pairwise(series, series, "dtw"),
         SampledKMeans(3, "dtw", partition_size=8).fit(series),
     )
-    chosen = [
-        next(i for i, x in enumerate(series) if np.array_equal(x, c))
-        for c in model.cluster_centers_
-    ]
+    chosen = model.medoid_indices_
+    for index, centre in zip(chosen, model.cluster_centers_, strict=True):
+        np.testing.assert_array_equal(centre, series[index])
+    np.testing.assert_allclose(model.transform(series), matrix[:, chosen])
     np.testing.assert_array_equal(model.labels_, matrix[:, chosen].argmin(axis=1))
     best = min(matrix[:, list(trio)].min(axis=1).sum() for trio in combinations(range(24), 3))
     assert model.inertia_ == pytest.approx(matrix[:, chosen].min(axis=1).sum())
     assert model.inertia_ <= 1.1 * best
+
+
+@pytest.mark.parametrize(
+    ("distance", "sizes", "shift", "partition_size"),
+    [
+        ("euclidean", [50], 30, 100000),
+        ("euclidean", [1], 300, 700),
+        ("euclidean", [9, 20, 4], 100, 3000),
+        ("dtw", [10], 60, 100000),
+        ("msm", [15, 15], 3000, 5000),
+    ],
+)
+def test_small_distant_clusters_are_found(distance, sizes, shift, partition_size):
+    random = np.random.default_rng(0)
+    groups = random.permutation(np.repeat(range(len(sizes) + 1), [10000 - sum(sizes), *sizes]))
+    series = random.normal(size=(10000, 1, 10)) + shift * groups[:, None, None]
+    for seed in range(8):
+        model = SampledKMeans(len(sizes) + 1, distance, None, partition_size, random_state=seed)
+        assert adjusted_rand_score(groups, model.fit_predict(series)) == 1
+        if distance != "euclidean":
+            np.testing.assert_array_equal(series[model.medoid_indices_], model.cluster_centers_)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.float32, bool])
+@pytest.mark.parametrize(("distance", "length"), [("euclidean", 7), ("cid", 20), ("ddtw", 2)])
+def test_queries_are_resampled_as_float64(distance, length, dtype):
+    random = np.random.default_rng(0)
+    model = SampledKMeans(3, distance).fit(random.normal(0, 100, (30, 1, 12)))
+    queries = random.integers(-120, 120, (40, 1, length)).astype(dtype)
+    np.testing.assert_array_equal(model.transform(queries), model.transform(queries.astype(float)))
+    np.testing.assert_array_equal(model.predict(queries), model.predict(queries.astype(float)))
+
+
+def test_a_nan_that_resampling_would_skip_is_named():
+    queries = np.zeros((3, 100))
+    queries[2, 7] = np.nan
+    with pytest.raises(ValueError, match="case 2 of X contains NaN"):
+        SampledKMeans(2).fit(X[:99]).predict(queries)
 
 
 def test_weights_move_a_medoid():

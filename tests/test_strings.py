@@ -5,11 +5,13 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
+import sklearn
 from aeon.transformations.collection.dictionary_based import SAX
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
 from sklearn.utils import estimator_checks
 
@@ -140,6 +142,30 @@ def test_scikit_learns_checks_that_need_no_numeric_data(check):
     assert getattr(estimator_checks, check)("StringKernelSVC", StringKernelSVC()) is None
 
 
+def test_columns_of_a_frame_weights_and_metadata_routing():
+    texts, y = corpus(4, 30, 3)
+    table = pd.DataFrame({"text": texts, "label": np.array(["oil", "grain", "bank"])[y]})
+    expected = StringKernelSVC().fit(texts, table["label"].tolist()).decision_function(texts)
+    for X, labels in (table[["text"]], table[["label"]]), (table["text"], table["label"].values):
+        model = StringKernelSVC().fit(X, labels)
+        np.testing.assert_array_equal(model.decision_function(X), expected)
+        assert model.score(X, labels) == 1
+    wrong = table["label"].where(y > 0, "bank")
+    assert model.score(texts, wrong, sample_weight=1 + 3 * (y == 0)) == pytest.approx(1 / 3)
+    with sklearn.config_context(enable_metadata_routing=True):
+        model.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        params = {"sample_weight": np.arange(30.0)}
+        assert cross_val_score(model, texts, y, cv=2, params=params).min() > 0.6
+
+
+def test_a_string_of_no_weight_is_as_good_as_absent():
+    texts, y = corpus(5, 30, 2)
+    weighted = StringKernelSVC().fit(texts, y, sample_weight=np.arange(30) >= 9)
+    absent = StringKernelSVC().fit(texts[9:], y[9:])
+    np.testing.assert_array_equal(weighted.support_, absent.support_ + 9)
+    np.testing.assert_allclose(weighted.decision_function(texts), absent.decision_function(texts))
+
+
 def test_only_the_edit_kernel_reads_a_prefix_by_default():
     X = ["a" * 400, "b" * 400]
     settings = {"kernel": "edit"}, {"kernel": "edit", "max_length": None}, {"kernel": "ngram"}
@@ -160,7 +186,7 @@ def test_in_a_grid_search_on_an_array_of_strings():
     [
         ("one text", {}, "X must be a one-dimensional sequence of strings"),
         (["a", None], {}, "item 1 of X must be a string"),
-        (["a"], {}, "X has 1 strings, but y has 2 labels"),
+        (["a"], {}, "X has 1.* y has 2"),
         (["a", "b"], {"kernel": "rbf"}, "kernel must be one of"),
         (["a", "b"], {"kernel": "subsequence", "decay": 2}, "decay must be"),
         (["a", "b"], {"order": 0}, "order must be at least 1"),

@@ -1,13 +1,13 @@
 """The ensemble of interval weights (EAIW) of Li, Wang, Ma and Huang."""
 
 import numpy as np
-from aeon.classification import BaseClassifier
 
 from aeon_ene import engine
 from aeon_ene.classification.rules import shares
 from aeon_ene.engine import Collection, Job, Runtime, collect, interval_hits
-from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, tracked
+from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Series, median_length, resampled, z_normalised
+from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.measures.checks import number, one_of
 
@@ -23,7 +23,7 @@ def _nearest_on(
     return engine.nearest(Job(resolve("dtw", {}), *sides), 1, runtime).indices[:, 0]
 
 
-class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+class EAIWClassifier(EngineClassifier):
     """A weighted vote of 1-NN DTW on intervals, one for each start point.
 
     The weight of an interval is the leave-one-out accuracy of 1-NN ED on it, and each start point
@@ -106,7 +106,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         if self.normalise == "auto":
             self.normalised_ = not self._normalising_hurts(X, normalised)
         self.X_ = normalised if self.normalised_ else X
-        with tracked(self, "fit"):
+        with self._progress.stage("fit"):
             hits = interval_hits(collect(self.X_, "X"), self.y_, self._runtime)
         starts = np.arange(len(hits) - 1)
         ends = np.triu(hits + 1, 1)[:-1].argmax(axis=1)
@@ -124,7 +124,7 @@ class EAIWClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
         work = len(X) * self.X_[:, :, 0].size * sum((b - a + 1) ** 2 for a, b in members)
         shared = collect(queries, "X"), collect(self.X_, "X")
         votes = np.zeros((len(X), self.n_classes_))
-        with tracked(self, "predict"):
+        with self._progress.stage("predict"):
             answers = engine.map(_nearest_on, shared, members, self._runtime, work)
             for nearest, amount in zip(answers, amounts[amounts > 0], strict=True):
                 votes[np.arange(len(X)), self.y_[nearest]] += amount

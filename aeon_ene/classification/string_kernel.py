@@ -1,19 +1,20 @@
 """Time series as SAX strings, classified by a support vector machine with a string kernel."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
-from aeon.classification import BaseClassifier
 from aeon.transformations.collection.dictionary_based import SAX
 from scipy.special import softmax
+from sklearn.svm import SVC
+from sklearn.utils import gen_batches
 
-from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, FromProbabilities, progress
+from aeon_ene.engine import piecewise_means
+from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Series, at_least, median_length, z_normalised
+from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.measures.checks import integer, one_of
 from aeon_ene.strings.kernels import make_kernel, require_gram
-from aeon_ene.strings.machine import Machine
-from aeon_ene.strings.svc import QUERIES_AT_ONCE, SupportKernel, check_penalty
+from aeon_ene.strings.support import QUERIES_AT_ONCE, SupportKernel, check_penalty, class_scores
 
 _LETTERS = np.array(list("abcdefghijklmnopqrstuvwxyz"))
 
@@ -24,7 +25,7 @@ def segment_means(X: Series, count: int) -> np.ndarray:
         return np.stack([segment_means(case, count) for case in X])
     X = at_least(X, count)
     sizes = X.shape[-1] // count + (np.arange(count) < X.shape[-1] % count)
-    return np.add.reduceat(X, np.cumsum(sizes) - sizes, axis=-1) / sizes
+    return piecewise_means(X, np.cumsum(sizes) - sizes)
 
 
 @cache
@@ -40,7 +41,7 @@ def sax_letters(means: np.ndarray, alphabet_size: int) -> np.ndarray:
     return _LETTERS[np.digitize(means, _breakpoints(alphabet_size))]
 
 
-class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+class StringKernelClassifier(EngineClassifier):
     """SAX in front of a string-kernel SVM.
 
     Each channel of a series becomes one string for each resolution, and another for the slopes at
@@ -82,11 +83,12 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
     """
 
     _tags = {**ANY_SERIES, "algorithm_type": "dictionary"}
+    _records = {"_kernels": list[SupportKernel]}
 
     def __init__(
         self,
         kernel: str = "edit",
-        n_segments: Any = (32, 64, 128),
+        n_segments: int | tuple[int, ...] = (32, 64, 128),
         alphabet_size: int = 12,
         slopes: bool = True,
         order: int = 4,
@@ -128,7 +130,8 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         spellings = []
         for count in self._segment_counts:
             means = segment_means(X, count)
-            for view in [means, z_normalised(np.diff(means))][: 1 + bool(self.slopes)]:
+            views = [means, z_normalised(np.diff(means))] if self.slopes else [means]
+            for view in views:
                 letters = np.ascontiguousarray(sax_letters(view, self.alphabet_size))
                 spellings += letters.view(f"U{view.shape[-1]}")[..., 0].T.tolist()
         if self.kernel != "words":
@@ -142,13 +145,13 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
     def _fit(self, X: Series, y: np.ndarray) -> "StringKernelClassifier":
         self._segment_counts = self._resolutions(X)
         spellings, gram, decays = self._spell(X), np.zeros((len(X), len(X))), []
-        for strings in progress(self, spellings, "fit"):
+        for strings in self._progress.steps(spellings, "fit"):
             kernel = make_kernel(self.kernel, strings, self.order, self.decay)
             gram += kernel(None, self.n_jobs)
-            decays.append(getattr(kernel, "decay", self.decay))
+            decays.append(kernel.decay)
         gram /= len(spellings)
-        self._machine = Machine.train(gram, y, self.C)
-        self.support_ = self._machine.support
+        self._svc = SVC(C=self.C, kernel="precomputed").fit(gram, y)
+        self.support_ = self._svc.support_
         self._kernels = [
             SupportKernel(self.kernel, [strings[i] for i in self.support_], self.order, decay)
             for strings, decay in zip(spellings, decays, strict=True)
@@ -156,15 +159,16 @@ class StringKernelClassifier(FromProbabilities, EngineEstimator, BaseClassifier)
         return self
 
     def _scores(self, X: Series) -> np.ndarray:
-        pairs = progress(self, list(zip(self._kernels, self._spell(X), strict=True)), "predict")
+        pairs = self._progress.steps(
+            list(zip(self._kernels, self._spell(X), strict=True)), "predict"
+        )
         total = sum(kernel(strings, self.n_jobs) for kernel, strings in pairs)
-        return self._machine.scores(total / len(self._kernels))  # type: ignore[arg-type]
+        return class_scores(self._svc, np.divide(total, len(self._kernels)))
 
     def _predict_proba(self, X: Series) -> np.ndarray:
-        starts = range(0, len(X), QUERIES_AT_ONCE)
-        scores = [self._scores(X[i : i + QUERIES_AT_ONCE]) for i in starts]
+        scores = [self._scores(X[batch]) for batch in gen_batches(len(X), QUERIES_AT_ONCE)]
         return softmax(np.vstack(scores), axis=1)
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [{}, {"kernel": "subsequence", "n_segments": 8, "slopes": False}]

@@ -1,18 +1,20 @@
 """The two jobs of SK-meansMR, and the step between them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.utils import gen_batches
 from threadpoolctl import ThreadpoolController
 
 from aeon_ene import engine
 from aeon_ene.clustering.medoids import k_medoids
+from aeon_ene.clustering.partitions import Data
 from aeon_ene.engine import BadCaseError
 from aeon_ene.estimators.cases import Cases, Series, checked, resampled, select
 from aeon_ene.measures.catalogue import Metric, resolve
@@ -22,6 +24,7 @@ _LEAST_FOR_A_MEAN, _LEAST_FOR_A_MEDOID = 20, 64
 _MOST_FOR_MEDOIDS = 1000  # cases on one side of a distance matrix
 _STARTS = 10  # of the search for the final centres
 _VALUES_AT_ONCE = 1 << 19  # in the second pass, so that a block stays in the cache
+_AUDITED = 1024  # cases that the second pass of a fit draws from all partitions together
 
 
 class Setup(NamedTuple):
@@ -38,13 +41,43 @@ class Setup(NamedTuple):
     def means(self) -> bool:
         return self.metric.name in ("euclidean", "squared")
 
+    @property
+    def cost(self) -> Metric:
+        """The metric whose sum over the cases is the inertia."""
+        return resolve("squared", {}) if self.means else self.metric
+
+
+class Sample(NamedTuple):
+    """Cases, their places in the data, and how many cases of the data each stands for."""
+
+    cases: Series
+    indices: np.ndarray  # −1 for a mean
+    weights: np.ndarray
+
+    def subset(self, chosen: np.ndarray) -> "Sample":
+        return Sample(select(self.cases, chosen), self.indices[chosen], self.weights[chosen])
+
+
+def joined(samples: Sequence[Sample]) -> Sample:
+    cases, indices, weights = zip(*samples, strict=True)
+    alike = all(
+        isinstance(part, np.ndarray) and part.shape[1:] == cases[0].shape[1:] for part in cases
+    )
+    series = np.concatenate(cases) if alike else list(chain(*cases))
+    return Sample(series, np.concatenate(indices), np.concatenate(weights))
+
 
 class Summary(NamedTuple):
-    """What the first pass keeps of a partition: centres, and weighted cases that stand for it."""
+    """What the first pass keeps of a partition: centres, and cases that stand for it."""
 
-    centres: Series
-    cases: Series
-    weights: np.ndarray
+    centres: Sample
+    cases: Sample
+
+
+class Assignment(NamedTuple):
+    labels: np.ndarray
+    inertia: float
+    audit: Sample | None  # in a fit, cases drawn with a chance that grows with their cost
 
 
 @cache
@@ -52,14 +85,14 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _k_means(X: np.ndarray, weights: Any, k: int, **options: Any) -> KMeans:
+def _k_means(X: np.ndarray, weights: np.ndarray | None, k: int, **options: int) -> KMeans:
     """On one thread: partitions run side by side, and OpenMP's sums depend on the thread count."""
     with _thread_pools().limit(limits=1, user_api="openmp"):
         return KMeans(k, **options).fit(X.reshape(len(X), -1), sample_weight=weights)
 
 
 @contextmanager
-def _numbering(cases: Any) -> Iterator[None]:
+def _numbering(cases: Sequence[int] | np.ndarray) -> Iterator[None]:
     """An error inside the block numbers its case as the whole data does."""
     try:
         yield
@@ -67,7 +100,7 @@ def _numbering(cases: Any) -> Iterator[None]:
         raise error.renumbered(cases[error.case]) from None
 
 
-def summarise(setup: Setup, partition: Any, first: int) -> Summary:
+def summarise(setup: Setup, partition: Data, first: int) -> Summary:
     """Job one: 2k centres from a sample of a partition."""
     random, count = np.random.default_rng([setup.seed, first]), 2 * setup.n_clusters
     size = ceil(setup.sample_fraction * len(partition))
@@ -85,42 +118,92 @@ def summarise(setup: Setup, partition: Any, first: int) -> Summary:
         seed = int(random.integers(2**31))
         found = _k_means(sample, None, count, n_init=1, max_iter=setup.max_iter, random_state=seed)
         centres = found.cluster_centers_.reshape(count, *sample.shape[1:])
-        return Summary(centres, centres, share * np.bincount(found.labels_, minlength=count))
-    medoids = np.arange(0)
+        weights = share * np.bincount(found.labels_, minlength=count)
+        means = Sample(centres, np.full(count, -1), weights)
+        return Summary(means, means)
+    medoids, cases = np.arange(0), Sample(sample, first + rows, np.full(size, share))
     if len(partition) < setup.n_cases:  # the whole of a lone sample is pooled in any case
         matrix = engine.matrix(Cases(sample).job(setup.metric), engine.Runtime(setup.device))
         medoids = k_medoids(matrix, np.ones(size), count, setup.max_iter)
-    return Summary(select(sample, medoids), sample, np.full(size, share))
+    return Summary(cases.subset(medoids), cases)
 
 
-def pool(setup: Setup, summaries: list[Summary], n_jobs: Any) -> Series:
-    """k centres among those of all the partitions."""
-    centres, cases, weights = (list(chain(*parts)) for parts in zip(*summaries, strict=True))
+def pool(
+    setup: Setup, summaries: list[Summary], missed: list[Sample], n_jobs: int | None
+) -> tuple[Series, np.ndarray | None]:
+    """k centres among those of all the partitions, and the cases that their samples `missed`.
+
+    Medoids come with their indices.
+    """
+    centres, cases = (joined(parts) for parts in zip(*summaries, strict=True))
     k = setup.n_clusters
     if setup.means:
-        pooled, starts = np.array(centres), min(_STARTS, len(centres) - k + 1)
-        found = _k_means(pooled, np.array(weights), k, n_init=starts, random_state=setup.seed)
-        return found.cluster_centers_.reshape(k, *pooled.shape[1:])
+        points = joined([centres, *missed])
+        pooled, starts = np.array(points.cases), min(_STARTS, len(points.cases) - k + 1)
+        found = _k_means(pooled, points.weights, k, n_init=starts, random_state=setup.seed)
+        return found.cluster_centers_.reshape(k, *pooled.shape[1:]), None
     # A medoid is a poor stand-in for its cluster, so sampled cases judge, and are candidates too.
     random, most = np.random.default_rng(setup.seed), max(_MOST_FOR_MEDOIDS, k)
-    judges, kept = (random.permutation(len(side))[:most] for side in (cases, centres))
-    candidates = Cases(checked([*select(cases, judges), *select(centres, kept)], copy=False))
+    drawn, kept = (
+        side.subset(random.permutation(len(side.cases))[:most]) for side in (cases, centres)
+    )
+    share = len(cases.cases) / len(drawn.cases)  # `drawn` stands for all of `cases`
+    judges = joined(
+        [drawn, *(sample._replace(weights=sample.weights / share) for sample in missed)]
+    )
+    pooled = joined([judges, kept])
+    candidates = Cases(checked(pooled.cases, copy=False))
     matrix = engine.matrix(candidates.job(setup.metric), engine.Runtime(setup.device, n_jobs))
-    chosen = k_medoids(matrix[: len(judges)], np.array(weights)[judges], k, 100, _STARTS - 1)
-    return select(candidates.X, chosen)
+    chosen = k_medoids(matrix[: len(judges.cases)], judges.weights, k, 100, _STARTS - 1)
+    return select(candidates.X, chosen), pooled.indices[chosen]
 
 
-def assign(shared: tuple[Setup, Series], partition: Any, first: int) -> tuple[np.ndarray, float]:
+def _jobs(
+    setup: Setup, metric: Metric, centres: Series, partition: Data, first: int
+) -> Iterator[engine.Job]:
+    """The cases of a partition against the centres, a block at a time."""
+    references, step = Cases(centres), len(partition)
+    if setup.device == "cpu":
+        step = max(_VALUES_AT_ONCE // np.size(partition[0]), 256)
+    for rows in gen_batches(len(partition), step):
+        with _numbering(range(first + rows.start, first + rows.stop)):
+            block = partition[rows]
+            # The engine checks and converts what it copies, but resampling comes before that.
+            if not (
+                setup.means and isinstance(block, np.ndarray) and block.shape[2] == setup.length
+            ):
+                block = checked(block, copy=False)
+            job = references.job(metric, Cases(block))
+        yield job
+
+
+def _audit(setup: Setup, partition: Data, first: int, costs: np.ndarray) -> Sample:
+    """Half of the draws go evenly to the cases and half by their cost, so a costly one is sure."""
+    count = max(ceil(_AUDITED * len(partition) / setup.n_cases), 4)
+    costs = np.minimum(costs, 2 * costs.max(where=np.isfinite(costs), initial=0) + 1)
+    chances = costs + (costs.mean() or 1)
+    edges = np.cumsum(chances)
+    step, random = edges[-1] / count, np.random.default_rng([setup.seed, first, 1])
+    marks = (np.arange(count) + random.random(count)) * step
+    rows, draws = np.unique(np.searchsorted(edges[:-1], marks), return_counts=True)
+    cases = checked(select(partition, rows), copy=False)
+    cases = cases if setup.metric.band else resampled(cases, setup.length)
+    return Sample(cases, first + rows, draws * step / chances[rows])
+
+
+def assign(shared: tuple[Setup, Series, bool], partition: Data, first: int) -> Assignment:
     """Job two: the nearest centre of every case, and the sum of the distances."""
-    setup, centres = shared[0], Cases(shared[1])
-    metric = resolve("squared", {}) if setup.means else setup.metric
-    labels, total = np.empty(len(partition), np.int32), 0.0
-    step = max(_VALUES_AT_ONCE // np.size(partition[0]), 256)
-    step = step if setup.device == "cpu" else len(labels)
-    for start in range(0, len(partition), step):
-        with _numbering(range(first + start, first + len(partition))):
-            job = centres.job(metric, Cases(partition[start : start + step]))
-        found = engine.nearest(job, 1, engine.Runtime(setup.device))
-        labels[start : start + step] = found.indices[:, 0]
-        total += float(found.distances.sum())
-    return labels, total
+    setup, centres, auditing = shared
+    jobs = _jobs(setup, setup.cost, centres, partition, first)
+    found = [engine.nearest(job, 1, engine.Runtime(setup.device)) for job in jobs]
+    labels = np.concatenate([best.indices[:, 0] for best in found], dtype=np.int32)
+    costs = [best.distances[:, 0] for best in found]
+    audit = _audit(setup, partition, first, np.concatenate(costs)) if auditing else None
+    return Assignment(labels, sum(float(part.sum()) for part in costs), audit)
+
+
+def distances(shared: tuple[Setup, Series], partition: Data, first: int) -> np.ndarray:
+    """From every case of a partition to every centre."""
+    setup, centres = shared
+    jobs = _jobs(setup, setup.metric, centres, partition, first)
+    return np.vstack([engine.matrix(job, engine.Runtime(setup.device)) for job in jobs])

@@ -1,29 +1,29 @@
 """SK-meansMR, the k-means in two passes of Tran, Nguyen and Tran (2017)."""
 
 import warnings
-from typing import Any
 
 import numpy as np
-from aeon.clustering import BaseClusterer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from aeon_ene.clustering.partitions import map_partitions
-from aeon_ene.clustering.passes import Setup, assign, pool, summarise
-from aeon_ene.engine import numeric
-from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, tracked
-from aeon_ene.estimators.cases import Series, checked, median_length
+from aeon_ene.clustering.missed import missed_cases
+from aeon_ene.clustering.partitions import Data, Mapper, Result, Shared, map_partitions
+from aeon_ene.clustering.passes import Sample, Setup, assign, distances, joined, pool, summarise
+from aeon_ene.engine import numeric, require_memory
+from aeon_ene.estimators.base import ANY_SERIES
+from aeon_ene.estimators.cases import Series, median_length
+from aeon_ene.estimators.clusterer import EngineClusterer
 from aeon_ene.estimators.out_of_core import is_dask_array
 from aeon_ene.measures.catalogue import MEASURES, resolve
 from aeon_ene.measures.checks import integer, number, one_of
 
 
-class SampledKMeans(EngineEstimator, BaseClusterer):
+class SampledKMeans(EngineClusterer):
     """k-means in two passes, with memory that follows the partition and not the data.
 
     The first pass finds 2k centres in a sample of each partition, and k centres among those. The
-    second assigns every case. `fit` and `predict` read NumPy arrays, memory maps and Dask arrays
-    one partition at a time.
+    second assigns every case; if it meets a distant group that the samples missed, the centres are
+    found again. NumPy arrays, memory maps and Dask arrays are read one partition at a time.
 
     Parameters
     ----------
@@ -50,6 +50,8 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, n_channels, n_timepoints), or list
+    medoid_indices_ : ndarray of shape (n_clusters,), or None
+        The case of X that each centre is. None for means.
     labels_ : ndarray of shape (n_cases,)
     inertia_ : float
         The sum of squared distances to the means, or of distances to the medoids.
@@ -67,13 +69,13 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         self,
         n_clusters: int = 8,
         distance: str = "euclidean",
-        distance_params: dict[str, Any] | None = None,
+        distance_params: dict[str, object] | None = None,
         partition_size: int = 100000,
         sample_fraction: float = 0.02,
         max_iter: int = 10,
         n_jobs: int = 1,
         device: str = "cpu",
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         verbose: int = 0,
     ):
         self.n_clusters = n_clusters
@@ -88,7 +90,7 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
         self.verbose = verbose
         super().__init__()
 
-    def _preprocess_collection(self, X: Any, store_metadata: bool = True) -> Any:
+    def _checked(self, X: Data, copy: bool) -> Data:
         """Arrays stay where they are; their values are checked as each partition is read."""
         if (
             not (is_dask_array(X) or isinstance(X, np.ndarray))
@@ -96,7 +98,7 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
             or X.dtype == object
             or np.ma.isMaskedArray(X)
         ):
-            return checked(X, copy=False)
+            return super()._checked(X, copy=False)
         numeric(np.empty(0, X.dtype), "X")
         if np.isnan(X.shape).any():
             raise ValueError("the chunks of X have unknown sizes; call X.compute_chunk_sizes()")
@@ -107,43 +109,67 @@ class SampledKMeans(EngineEstimator, BaseClusterer):
     def _check_parameters(self, X: Series) -> None:
         if integer("n_clusters", self.n_clusters) > len(X):
             raise ValueError(f"n_clusters is {self.n_clusters}, but X has {len(X)} cases")
+        resolve(one_of("distance", self.distance, MEASURES), self.distance_params or {})
         integer("partition_size", self.partition_size)
         integer("max_iter", self.max_iter)
         number("sample_fraction", self.sample_fraction, 0, 1)
 
-    def _fit(self, X: Any, y: None = None) -> "SampledKMeans":
-        metric = resolve(one_of("distance", self.distance, MEASURES), self.distance_params or {})
-        self._check_setup(X)
-        self._start_fit(X)
+    def _fit(self, X: Data, y: None = None) -> "SampledKMeans":
         self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        self._distance = metric.name, dict(self.distance_params or {}), median_length(X)
-        setup = self._setup()
-        with tracked(self, "first pass"), warnings.catch_warnings():
+        self._distance = self.distance, dict(self.distance_params or {}), median_length(X)
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # duplicates leave centres empty
-            summaries = map_partitions(summarise, setup, X, self.partition_size, self.n_jobs)
-            self.cluster_centers_ = pool(setup, summaries, self.n_jobs)
-        self.labels_, self.inertia_ = self._second_pass(X)
+            self._find_centres(X, self._setup())
         return self
+
+    def _find_centres(self, X: Data, setup: Setup) -> None:
+        with self._progress.stage("first pass"):
+            summaries = map_partitions(summarise, setup, X, self.partition_size, self.n_jobs)
+        missed: list[Sample] = []
+        for _ in range(self.n_clusters):  # each further round is for a missed cluster
+            with self._progress.stage("pooling"):
+                centres, indices = pool(setup, summaries, missed, self.n_jobs)
+            parts = self._second_pass(assign, (setup, centres, True), X)
+            inertia = sum(part.inertia for part in parts)
+            if missed and inertia >= self.inertia_:
+                return
+            self.cluster_centers_, self.medoid_indices_ = centres, indices
+            self.labels_ = np.concatenate([part.labels for part in parts])
+            self.inertia_: float = inertia
+            audit = joined([part.audit for part in parts if part.audit])
+            missed.append(missed_cases(setup, centres, audit, self._runtime))
+            if len(missed[-1].cases) == 0:
+                return
 
     def _setup(self) -> Setup:
         name, params, length = self._distance
         sampling = self.metadata_["n_cases"], self.n_clusters, self.sample_fraction, self.max_iter
         return Setup(resolve(name, params), *sampling, length, self.device, self._seed)
 
-    def _second_pass(self, X: Any) -> tuple[np.ndarray, float]:
-        setup, size = self._setup(), self.partition_size
-        if not setup.means:  # an elastic pass is worth sharing out even when it is short
+    def _second_pass(self, mapper: Mapper[Shared, Result], shared: Shared, X: Data) -> list[Result]:
+        size = self.partition_size
+        if not self._setup().means:  # an elastic pass is worth sharing out even when it is short
             size = min(size, 256)
-        with tracked(self, "assignment"):
-            parts = map_partitions(assign, (setup, self.cluster_centers_), X, size, self.n_jobs)
-        return np.concatenate([labels for labels, _ in parts]), sum(total for _, total in parts)
+        with self._progress.stage("assignment"):
+            return map_partitions(mapper, shared, X, size, self.n_jobs)
 
-    def _predict(self, X: Any) -> np.ndarray:
-        return self._second_pass(X)[0]
+    def _predict(self, X: Data) -> np.ndarray:
+        parts = self._second_pass(assign, (self._setup(), self.cluster_centers_, False), X)
+        return np.concatenate([part.labels for part in parts])
 
-    def _predict_proba(self, X: Any) -> np.ndarray:
-        return (self._predict(X)[:, None] == np.arange(self.n_clusters)).astype(float)
+    def transform(self, X: object) -> np.ndarray:
+        """The `distance` from each case of X to each centre, of shape (n_cases, n_clusters)."""
+        cases = self._queries(X)
+        what = f"a {len(cases):,} × {self.n_clusters:,} distance matrix"
+        require_memory(16 * len(cases) * self.n_clusters, what, "pass the cases in batches")
+        return np.vstack(
+            self._second_pass(distances, (self._setup(), self.cluster_centers_), cases)
+        )
+
+    def fit_transform(self, X: object, y: object = None) -> np.ndarray:
+        """Fit to X, and transform it."""
+        return self.fit(X).transform(X)
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [{"n_clusters": 2}, {"n_clusters": 2, "distance": "dtw", "partition_size": 4}]

@@ -6,7 +6,6 @@ features, such as one shorter than the order, which has the value 0 with everyth
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -14,8 +13,9 @@ from rapidfuzz.process import cdist
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
-from aeon_ene.engine import require_memory, thread_count
+from aeon_ene.engine import Collection, require_memory, thread_count
 from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.strings import subsequence
 
@@ -24,7 +24,10 @@ _ROWS_AT_ONCE = 256  # so that no second matrix is held, and Ctrl-C is seen betw
 _MIRRORED_ROWS = 64  # a block computes its own square whole
 
 
-def as_strings(data: Any, name: str) -> list[str]:
+def as_strings(data: Iterable[str], name: str) -> list[str]:
+    """A list of the strings of a sequence, or of a table with one column."""
+    if getattr(data, "shape", ())[1:] == (1,):
+        data = np.asarray(data)[:, 0]
     if (
         isinstance(data, str | bytes)
         or not isinstance(data, Iterable)
@@ -50,20 +53,22 @@ def require_gram(rows: int, columns: int, copies: int = 1) -> None:
 class Kernel:
     """A kernel with its reference strings; call it on others, or on None for its Gram matrix."""
 
+    decay: float | None = None  # as settled, for a kernel that has one
+
     def __init__(self, references: list[str]):
         self.references = references
 
-    def __call__(self, strings: list[str] | None, n_jobs: Any = 1) -> np.ndarray:
+    def __call__(self, strings: list[str] | None, n_jobs: int | None = 1) -> np.ndarray:
         require_gram(len(strings or self.references), len(self.references))
         return self._values(strings, n_jobs)
 
-    def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
+    def _values(self, strings: list[str] | None, n_jobs: int | None) -> np.ndarray:
         raise NotImplementedError
 
     def _by_blocks(self, count: int, block: Callable[[slice], np.ndarray]) -> np.ndarray:
         result = np.empty((count, len(self.references)))
-        for first in range(0, count, _ROWS_AT_ONCE):
-            result[first : first + _ROWS_AT_ONCE] = block(slice(first, first + _ROWS_AT_ONCE))
+        for rows in gen_batches(count, _ROWS_AT_ONCE):
+            result[rows] = block(rows)
         return result
 
 
@@ -71,18 +76,20 @@ class Subsequence(Kernel):
     def __init__(self, references: list[str], order: int, decay: float):
         super().__init__(references)
         order = integer("order", order, 1, LONGEST_SUBSEQUENCE)
-        self.settings = order, number("decay", decay, 0, 1)
-        self.letters, self.scales = subsequence.encode(references), None
+        self.decay = number("decay", decay, 0, 1)
+        self.settings = order, self.decay
+        self.letters = subsequence.encode(references)
+        self.scales: np.ndarray | None = None
 
-    def _scales(self, letters: Any, n_jobs: Any) -> Any:
+    def _scales(self, letters: Collection, n_jobs: int | None) -> np.ndarray:
         norms = np.sqrt(subsequence.self_values(letters, *self.settings, n_jobs))
         return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
 
-    def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
+    def _values(self, strings: list[str] | None, n_jobs: int | None) -> np.ndarray:
         if self.scales is None:
             self.scales = self._scales(self.letters, n_jobs)
         letters = self.letters if strings is None else subsequence.encode(strings)
-        own: Any = self.scales if strings is None else self._scales(letters, n_jobs)
+        own = self.scales if strings is None else self._scales(letters, n_jobs)
         result = subsequence.cross_values(letters, self.letters, *self.settings, n_jobs)
         for row, scale in zip(result, own, strict=True):
             row *= scale * self.scales
@@ -96,19 +103,18 @@ class Edit(Kernel):
         super().__init__(references)
         self.decay = None if decay is None else number("decay", decay, 0)
 
-    def _distances(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
+    def _distances(self, strings: list[str] | None, n_jobs: int | None) -> np.ndarray:
         measure = partial(cdist, scorer=Levenshtein.distance, workers=thread_count(n_jobs))
         own = self.references
         if strings is not None:
             return self._by_blocks(len(strings), lambda rows: measure(strings[rows], own))
         result = np.empty((len(own), len(own)))
-        for first in range(0, len(own), _MIRRORED_ROWS):
-            rows = slice(first, first + _MIRRORED_ROWS)
-            result[rows, first:] = block = measure(own[rows], own[first:])
-            result[first:, rows] = block.T
+        for rows in gen_batches(len(own), _MIRRORED_ROWS):
+            result[rows, rows.start :] = block = measure(own[rows], own[rows.start :])
+            result[rows.start :, rows] = block.T
         return result
 
-    def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
+    def _values(self, strings: list[str] | None, n_jobs: int | None) -> np.ndarray:
         result = self._distances(strings, n_jobs)
         if self.decay is None:
             own = result if strings is None else self._distances(None, n_jobs)
@@ -130,14 +136,14 @@ class Counts(Kernel):
         self.vocabulary, counts = self._count(references)
         self.columns = counts.T.tocsr()
 
-    def _count(self, strings: list[str]) -> tuple[dict[str, int], Any]:
+    def _count(self, strings: list[str]) -> tuple[dict[str, int], sparse.csr_matrix]:
         if not any(map(self.analyzer, strings)):  # the vectoriser refuses an empty vocabulary
             return {}, sparse.csr_matrix((len(strings), 0))
         vectoriser = CountVectorizer(analyzer=self.analyzer, dtype=np.float64)
         counts = normalize(vectoriser.fit_transform(strings))
         return vectoriser.vocabulary_, counts
 
-    def _values(self, strings: list[str] | None, n_jobs: Any) -> np.ndarray:
+    def _values(self, strings: list[str] | None, n_jobs: int | None) -> np.ndarray:
         if strings is None:
             counts, columns = self.columns.T.tocsr(), self.columns
         else:  # tokens that the references lack still count in a string's norm
@@ -163,15 +169,25 @@ def make_kernel(name: str, references: list[str], order: int, decay: float | Non
 
 
 def _gram(
-    name: str, X: Any, Y: Any, order: int = 1, decay: Any = None, n_jobs: Any = 1
+    name: str,
+    X: Iterable[str],
+    Y: Iterable[str] | None,
+    order: int = 1,
+    decay: float | None = None,
+    n_jobs: int | None = 1,
 ) -> np.ndarray:
-    first, second = as_strings(X, "X"), None if Y is None else as_strings(Y, "Y")
-    require_gram(len(first), len(second or first))
-    return make_kernel(name, second or first, order, decay)(second and first, n_jobs)
+    strings = as_strings(X, "X")
+    references = strings if Y is None else as_strings(Y, "Y")
+    require_gram(len(strings), len(references))
+    return make_kernel(name, references, order, decay)(None if Y is None else strings, n_jobs)
 
 
 def subsequence_kernel(
-    X: Any, Y: Any = None, order: int = 4, decay: float = 0.5, n_jobs: int | None = 1
+    X: Iterable[str],
+    Y: Iterable[str] | None = None,
+    order: int = 4,
+    decay: float = 0.5,
+    n_jobs: int | None = 1,
 ) -> np.ndarray:
     """Common subsequences of `order` letters, each weighted by `decay` for every letter it spans.
 
@@ -184,7 +200,10 @@ def subsequence_kernel(
 
 
 def edit_kernel(
-    X: Any, Y: Any = None, decay: float | None = None, n_jobs: int | None = 1
+    X: Iterable[str],
+    Y: Iterable[str] | None = None,
+    decay: float | None = None,
+    n_jobs: int | None = 1,
 ) -> np.ndarray:
     """exp(−decay × Levenshtein distance), which is not positive definite.
 
@@ -193,11 +212,11 @@ def edit_kernel(
     return _gram("edit", X, Y, decay=decay, n_jobs=n_jobs)
 
 
-def word_kernel(X: Any, Y: Any = None) -> np.ndarray:
+def word_kernel(X: Iterable[str], Y: Iterable[str] | None = None) -> np.ndarray:
     """The cosine of the counts of words, which white space separates. Case matters."""
     return _gram("words", X, Y)
 
 
-def ngram_kernel(X: Any, Y: Any = None, order: int = 4) -> np.ndarray:
+def ngram_kernel(X: Iterable[str], Y: Iterable[str] | None = None, order: int = 4) -> np.ndarray:
     """The cosine of the counts of substrings of `order` letters."""
     return _gram("ngram", X, Y, order)

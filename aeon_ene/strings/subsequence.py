@@ -7,28 +7,51 @@ letters is left out, since it is the same for every pair of strings.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils import gen_batches
 
-from aeon_ene.engine.cpu.packing import (
+from aeon_ene import engine
+from aeon_ene.engine import (
+    ONE,
+    Collection,
+    Packed,
+    Runtime,
+    Symbol,
+    fold,
+    kernel,
     lane_buffer,
     lane_count,
     nothing_held,
     pack,
     pairs_in_blocks,
+    routine,
     store_lanes,
+    traced,
+    unrolled,
 )
-from aeon_ene.engine.data.collection import Collection
-from aeon_ene.engine.jit.access import Packed
-from aeon_ene.engine.jit.compiling import kernel, routine
-from aeon_ene.engine.jit.symbols import Symbol, fold
-from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
-from aeon_ene.engine.schedule import workers
 from aeon_ene.measures.algebra import where
 
 _ROWS = 2  # in one pass, which halves the traffic of the rows in memory
 _TILE = 128
+
+
+class _Side(NamedTuple):
+    """One string of each pair, and the lanes that they are packed into."""
+
+    values: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    buffer: np.ndarray
+    held: np.ndarray
+
+
+class _Task(NamedTuple):
+    x: Collection
+    y: Collection
+    order: int
+    decay: float
 
 
 def encode(strings: Sequence[str]) -> Collection:
@@ -47,7 +70,7 @@ def _pass(
     levels, letters = len(rows.channels), [x.load(i + r) for r in range(_ROWS)]
     zero = total.like(0)
 
-    def column(j: Symbol, state: Any) -> list[Symbol]:
+    def column(j: Symbol, state: Sequence[Symbol]) -> list[Symbol]:
         total, *carried = state
         letter, above = y.load(j), [rows.load(j, k) for k in range(levels)]
         following: list[Symbol] = []
@@ -71,7 +94,7 @@ def _zero(lanes: Packed) -> Symbol:
 
 
 @routine
-def _pack_letters(side: Any, first: int, blank: float) -> int:
+def _pack_letters(side: _Side, first: int, blank: float) -> int:
     """Past its end, each lane gets a `blank` that matches nothing. Returns the longest length."""
     values, starts, lengths, buffer, held = side
     lanes, longest = len(held) - 1, 0
@@ -85,9 +108,17 @@ def _pack_letters(side: Any, first: int, blank: float) -> int:
 
 
 @kernel
-def _pairs(x: Any, y: Any, levels: Any, decay: float, rows: Any, out: Any, halt: Any) -> None:
-    xs, ys, lanes = Packed(x[3], ONE), Packed(y[3], ONE), len(x[4]) - 1
-    for first in range(0, len(x[1]), lanes):
+def _pairs(
+    x: _Side,
+    y: _Side,
+    levels: tuple[bool, ...],
+    decay: float,
+    rows: np.ndarray,
+    out: np.ndarray,
+    halt: np.ndarray,
+) -> None:
+    xs, ys, lanes = Packed(x.buffer, ONE), Packed(y.buffer, ONE), len(x.held) - 1
+    for first in range(0, len(x.starts), lanes):
         n, m = _pack_letters(x, first, -1.0), _pack_letters(y, first, -2.0)
         for k in range((m + 1) * len(levels) * lanes):
             rows[k] = 0
@@ -99,39 +130,43 @@ def _pairs(x: Any, y: Any, levels: Any, decay: float, rows: Any, out: Any, halt:
         store_lanes(out, first, total)
 
 
-def _pair_values(shared: Any, pairs: tuple[np.ndarray, np.ndarray], halt: Any) -> np.ndarray:
-    *collections, order, decay = shared
-    x, y = (
-        (side.values, side.starts[cases], side.lengths[cases])
-        + (lane_buffer(int(side.lengths[cases].max()), 1, np.float64), nothing_held(np.float64))
-        for side, cases in zip(collections, pairs, strict=True)
-    )
-    rows = lane_buffer(int(y[2].max()), order, np.float64)
-    out = np.empty(len(pairs[0]) + lane_count(np.float64))
-    _pairs(x, y, unrolled(order - 1), decay, rows, out, halt)
-    return out[: len(pairs[0])]
+def _side(strings: Collection, cases: np.ndarray) -> _Side:
+    lengths = strings.lengths[cases]
+    buffer = lane_buffer(int(lengths.max()), 1, np.float64)
+    return _Side(strings.values, strings.starts[cases], lengths, buffer, nothing_held(np.float64))
 
 
-def _run(shared: Any, lists: Any, count: int, n_jobs: Any, cells: float) -> Any:
-    return workers.run(_pair_values, shared, lists, count, n_jobs, cells * shared[2])
+def _pair_values(
+    task: _Task, pairs: tuple[np.ndarray, np.ndarray], runtime: Runtime
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two strings of each pair, and their kernel."""
+    first, second = pairs
+    x, y = _side(task.x, first), _side(task.y, second)
+    rows = lane_buffer(int(y.lengths.max()), task.order, np.float64)
+    out = np.empty(len(first) + lane_count(np.float64))
+    _pairs(x, y, unrolled(task.order - 1), task.decay, rows, out, runtime.halt)
+    return first, second, out[: len(first)]
 
 
-def self_values(x: Collection, order: int, decay: float, n_jobs: Any) -> np.ndarray:
+def self_values(x: Collection, order: int, decay: float, n_jobs: int | None) -> np.ndarray:
     """The kernel of each string with itself."""
-    result, cells = np.empty(len(x)), float(np.square(x.lengths, dtype=float).sum())
-    lists = [(x.order[first : first + _TILE],) * 2 for first in range(0, len(x), _TILE)]
-    for (cases, _), values in _run((x, x, order, decay), lists, len(lists), n_jobs, cells):
+    result, work = np.empty(len(x)), order * float(np.square(x.lengths, dtype=float).sum())
+    lists = [(x.order[tile], x.order[tile]) for tile in gen_batches(len(x), _TILE)]
+    task, runtime = _Task(x, x, order, decay), Runtime(n_jobs=n_jobs)
+    for cases, _, values in engine.map(_pair_values, task, lists, runtime, work):
         result[cases] = values
     return result
 
 
-def cross_values(x: Collection, y: Collection, order: int, decay: float, n_jobs: Any) -> np.ndarray:
+def cross_values(
+    x: Collection, y: Collection, order: int, decay: float, n_jobs: int | None
+) -> np.ndarray:
     """The kernel of each pair; if y is x, the diagonal is left zero."""
     mirrored = x is y
     corners = [
         (top, left)
-        for top in range(0, len(x) - mirrored, _TILE)
-        for left in range(top * mirrored, len(y), _TILE)
+        for top in range(0, len(x) - 1 if mirrored else len(x), _TILE)
+        for left in range(top if mirrored else 0, len(y), _TILE)
     ]
 
     def pairs_of(top: int, left: int) -> tuple[np.ndarray, np.ndarray]:
@@ -141,8 +176,9 @@ def cross_values(x: Collection, y: Collection, order: int, decay: float, n_jobs:
         return rows[r], columns[c]
 
     result, lists = np.zeros((len(x), len(y))), (pairs_of(*corner) for corner in corners)
-    cells = float(x.lengths.sum()) * float(y.lengths.sum())
-    for (rows, columns), values in _run((x, y, order, decay), lists, len(corners), n_jobs, cells):
+    work = order * float(x.lengths.sum()) * float(y.lengths.sum())
+    task, runtime = _Task(x, y, order, decay), Runtime(n_jobs=n_jobs)
+    for rows, columns, values in engine.map(_pair_values, task, lists, runtime, work, len(corners)):
         result[rows, columns] = values
         if mirrored:
             result[columns, rows] = values

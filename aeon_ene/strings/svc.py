@@ -1,42 +1,24 @@
 """A scikit-learn classifier of plain strings."""
 
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.svm import SVC
+from sklearn.utils import Tags, gen_batches
+from sklearn.utils.validation import check_is_fitted
 
-from aeon_ene.estimators.base import Versioned
-from aeon_ene.measures.checks import integer, number
-from aeon_ene.strings.kernels import Kernel, as_strings, make_kernel, require_gram
-from aeon_ene.strings.machine import Machine
+from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.targets import as_labels, as_weights
+from aeon_ene.measures.checks import integer
+from aeon_ene.strings.kernels import as_strings, make_kernel, require_gram
+from aeon_ene.strings.support import QUERIES_AT_ONCE, SupportKernel, check_penalty, class_scores
 
-QUERIES_AT_ONCE = 2048
 _EDIT_LETTERS = 300
 
 
-def check_penalty(C: Any) -> None:
-    if number("C", C, 0) == 0:
-        raise ValueError("C must be above 0")
-
-
-class SupportKernel:
-    """A kernel against fixed strings, made ready on first use. A pickle holds only its recipe."""
-
-    def __init__(self, name: str, strings: list[str], order: int, decay: float | None):
-        self.recipe = name, strings, order, decay
-        self._kernel: Kernel | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SupportKernel, self.recipe
-
-    def __call__(self, queries: list[str], n_jobs: Any) -> np.ndarray:
-        kernel = self._kernel = self._kernel or make_kernel(*self.recipe)
-        return kernel(queries, n_jobs)
-
-
-class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
+class StringKernelSVC(Stored, ClassifierMixin, BaseEstimator):
     """libSVM with a string kernel. Prediction evaluates it against the support vectors only.
 
     Parameters
@@ -70,13 +52,15 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
     ['energy']
     """
 
+    _records = {"_kernel": SupportKernel}
+
     def __init__(
         self,
         kernel: str = "ngram",
         order: int = 4,
         decay: float | None = None,
         C: float = 10.0,
-        class_weight: Any = None,
+        class_weight: dict[Hashable, float] | str | None = None,
         max_length: int | str | None = "auto",
         n_jobs: int | None = 1,
     ):
@@ -88,7 +72,7 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
         self.max_length = max_length
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.one_d_array = True, True
         tags.input_tags.two_d_array = False
@@ -99,38 +83,49 @@ class StringKernelSVC(Versioned, ClassifierMixin, BaseEstimator):
             return _EDIT_LETTERS if self.kernel == "edit" else None
         return None if self.max_length is None else integer("max_length", self.max_length)
 
-    def fit(self, X: Any, y: Any) -> "StringKernelSVC":
-        """Train on a sequence of strings."""
+    def fit(
+        self, X: Iterable[str], y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "StringKernelSVC":
+        """Train on a sequence of strings. A `sample_weight` multiplies C for its string."""
         check_penalty(self.C)
         limit = self._letters_read()
-        strings, y = [string[:limit] for string in as_strings(X, "X")], column_or_1d(y, warn=True)
-        check_classification_targets(y)
-        if len(strings) != len(y):
-            raise ValueError(f"X has {len(strings)} strings, but y has {len(y)} labels")
-        if len(classes := np.unique(y)) < 2:
+        strings = [string[:limit] for string in as_strings(X, "X")]
+        labels = as_labels(y, len(strings))
+        weights = None if sample_weight is None else as_weights(sample_weight, len(strings))
+        if len(np.unique(labels)) < 2:
             raise ValueError("y has one class, and a classifier needs at least two")
-        require_gram(len(y), len(y))
-        kernel = make_kernel(self.kernel, strings, self.order, self.decay)
-        self._machine = Machine.train(kernel(None, self.n_jobs), y, self.C, self.class_weight)
-        self.classes_, self.support_, self._limit = classes, self._machine.support, limit
+        # scikit-learn numbers its support vectors wrongly around cases of no weight.
+        kept = np.arange(len(strings)) if weights is None else np.flatnonzero(weights)
+        require_gram(len(kept), len(kept))
+        kernel = make_kernel(self.kernel, [strings[i] for i in kept], self.order, self.decay)
+        svc = SVC(C=self.C, kernel="precomputed", class_weight=self.class_weight)
+        svc.fit(kernel(None, self.n_jobs), labels[kept], None if weights is None else weights[kept])
+        self._svc, self.classes_, self._limit = svc, svc.classes_, limit
+        self.support_ = kept[svc.support_]
         self.support_vectors_ = [strings[index] for index in self.support_]
-        decay = getattr(kernel, "decay", self.decay)
-        self._kernel = SupportKernel(self.kernel, self.support_vectors_, self.order, decay)
+        self._kernel = SupportKernel(self.kernel, self.support_vectors_, self.order, kernel.decay)
         return self
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
         strings = [string[: self._limit] for string in as_strings(X, "X")]
-        starts = range(0, len(strings), QUERIES_AT_ONCE)
-        grams = (self._kernel(strings[i : i + QUERIES_AT_ONCE], self.n_jobs) for i in starts)
-        return np.vstack([self._machine.scores(gram) for gram in grams])
+        batches = gen_batches(len(strings), QUERIES_AT_ONCE)
+        grams = (self._kernel(strings[batch], self.n_jobs) for batch in batches)
+        return np.vstack([class_scores(self._svc, gram) for gram in grams])
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Iterable[str]) -> np.ndarray:
         """As that of scikit-learn's ``SVC``: one margin for two classes, or a score for each."""
         scores = self._scores(X)
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Iterable[str]) -> np.ndarray:
         """The class of each string."""
         scores = self._scores(X)
         return self.classes_[scores.argmax(axis=1)]
+
+    def score(
+        self, X: Iterable[str], y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The accuracy on X."""
+        strings = as_strings(X, "X")
+        return super().score(strings, as_labels(y, len(strings)), sample_weight)

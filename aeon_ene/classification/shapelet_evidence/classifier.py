@@ -1,10 +1,7 @@
 """The shapelet ensemble with weighted Dempster-Shafer evidence of Song, Wang and Wang."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from aeon.classification import BaseClassifier
 from sklearn.utils import check_random_state, gen_batches
 
 from aeon_ene import engine
@@ -20,20 +17,15 @@ from aeon_ene.classification.shapelet_evidence.source import (
 )
 from aeon_ene.classification.shapelet_evidence.trees import count_votes
 from aeon_ene.engine import require_memory
-from aeon_ene.estimators.base import (
-    ANY_SERIES,
-    EngineEstimator,
-    FromProbabilities,
-    progress,
-    tracked,
-)
+from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Series, at_least, lengths_of, median_length
+from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.measures.checks import integer, one_of
 
 _QUERIES_AT_ONCE = 4096
 
 
-class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassifier):
+class ShapeletEvidenceClassifier(EngineClassifier):
     """A shapelet classifier for each channel, fused by Dempster's rule.
 
     Parameters
@@ -76,6 +68,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
     """
 
     _tags = {**ANY_SERIES, "algorithm_type": "shapelet"}
+    _records = {"_sources": list[Source]}
 
     def __init__(
         self,
@@ -123,9 +116,9 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
         codes = np.searchsorted(self.classes_, y)
         setup = Setup(codes, self._span, self.form == "list", self.n_shapelets, self.n_estimators)
-        with tracked(self, "fit"):
+        with self._progress.stage("fit"):
             sources = list(engine.map(fit_source, setup, items, self._runtime, work, channels))
-        self._sources, self._labels = [source.plain() for source in sources], y
+        self._sources, self._labels = sources, y
         self.weights_ = np.array([source.accuracy for source in sources])
         chance = 1 / self.n_classes_
         self.channels_ = evidence.credible(self.weights_, chance, self.masses == "paper")
@@ -135,7 +128,7 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
     def shapelets_(self) -> pd.DataFrame:
         """Each row has a channel, the case, label and start it was cut from, and its values."""
         tables = []
-        for channel, source in enumerate(map(Source.from_plain, self._sources)):
+        for channel, source in enumerate(self._sources):
             origins, shapelets, trees = source.origins, source.shapelets, source.trees
             pieces = np.split(shapelets.centred, shapelets.starts[1:])
             scales = np.where(origins.normalised, 1, source.unit)
@@ -153,12 +146,12 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         return table.sort_values("tests", ascending=False, kind="stable", ignore_index=True)
 
     def _matches(self, X: Series, channel: int) -> np.ndarray:
-        source = Source.from_plain(self._sources[channel])
+        source = self._sources[channel]
         series = channel_of(at_least(X, self._span), channel, source.unit)
         return features_of(source.shapelets, series, self._runtime)
 
     def _source_masses(self, X: Series, channel: int) -> np.ndarray:
-        source = Source.from_plain(self._sources[channel])
+        source = self._sources[channel]
         batches = (
             self._matches(X[part], channel) for part in gen_batches(len(X), _QUERIES_AT_ONCE)
         )
@@ -170,22 +163,22 @@ class ShapeletEvidenceClassifier(FromProbabilities, EngineEstimator, BaseClassif
         return evidence.without_small(evidence.ranked(ranking, source.accuracy))
 
     def _fused(self, X: Series) -> np.ndarray:
-        channels = progress(self, self.channels_, "predict")
+        channels = self._progress.steps(self.channels_, "predict")
         return evidence.fuse(self._source_masses(X, channel) for channel in channels)
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         return evidence.pignistic(self._fused(X))
 
-    def belief(self, X: Any) -> np.ndarray:
+    def belief(self, X: object) -> np.ndarray:
         """For each case and class, the mass that the fused evidence commits to the class."""
         return evidence.belief(self._fused(self._queries(X)))
 
-    def plausibility(self, X: Any) -> np.ndarray:
+    def plausibility(self, X: object) -> np.ndarray:
         """For each case and class, the mass that is not committed to another class."""
         return evidence.plausibility(self._fused(self._queries(X)))
 
     @classmethod
-    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+    def _get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:
         return [
             {"n_shapelets": 30, "n_estimators": 5},
             {"form": "list", "masses": "paper", "n_shapelets": 30},

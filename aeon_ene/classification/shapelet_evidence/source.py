@@ -1,6 +1,6 @@
 """The shapelet classifier of one channel, which is one source of evidence."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,22 +41,6 @@ class Source(NamedTuple):
     trees: Trees
     accuracy: float
     class_order: np.ndarray | None  # of a decision list
-
-    def plain(self) -> dict[str, Any]:
-        """What a model stores: arrays and numbers by name, and no class of ours."""
-        return {
-            name: value._asdict() if hasattr(value, "_asdict") else value
-            for name, value in self._asdict().items()
-        }
-
-    @classmethod
-    def from_plain(cls, stored: dict[str, Any]) -> "Source":
-        parts = {
-            "origins": Candidates(**stored["origins"]),
-            "shapelets": Patterns(**stored["shapelets"]),
-            "trees": Trees(**stored["trees"]),
-        }
-        return cls(**(stored | parts))
 
 
 def channel_of(X: Series, channel: int, unit: float) -> Collection:

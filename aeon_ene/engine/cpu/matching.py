@@ -10,7 +10,7 @@ from aeon_ene.engine.cpu.packing import (
     pack,
     padded,
 )
-from aeon_ene.engine.data.collection import Store
+from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Packed
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.tracing import ONE
@@ -20,7 +20,7 @@ from aeon_ene.engine.kernels.matching import Patterns, best_match
 @kernel
 def _match_blocks(
     patterns: Patterns,
-    series: Store,
+    series: Layout,
     buffer: np.ndarray,
     held: np.ndarray,
     out: np.ndarray,
@@ -40,7 +40,7 @@ def _match_blocks(
             best_match(patterns, s, Packed(buffer, ONE), n, out, places)
 
 
-def match_in_lanes(patterns: Patterns, series: Store, halt: np.ndarray) -> np.ndarray:
+def match_in_lanes(patterns: Patterns, series: Layout, halt: np.ndarray) -> np.ndarray:
     """(2, patterns, cases): distances, then positions."""
     cases = len(series.lengths)
     width = cases + -cases % lane_count(np.float64)

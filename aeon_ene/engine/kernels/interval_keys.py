@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Collection, Store
+from aeon_ene.engine.data.collection import Collection, Layout
 from aeon_ene.engine.jit.access import Stored, channel_count, point
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Symbol, fold
@@ -38,7 +38,7 @@ Array = Any  # on the host or a GPU, and a `Memory` in traced code
 class Sums(NamedTuple):
     """Running sums of a batch of queries against all cases, laid out [query][block][case][time]."""
 
-    series: Store
+    series: Layout
     points: int | tuple[bool, ...]  # from `channel_count`
     labels: Array
     times: Array  # 0, 1, 2 and so on, to be loaded into lanes
@@ -68,7 +68,7 @@ def sums_of(series: Collection, labels: np.ndarray) -> Sums:
     units = _FEWEST_UNITS * farthest / max(_typical_distance(cube), 1e-250)
     resolved = _LEAST_KEY + int(min(max(units, _FEWEST_UNITS), _EXCLUDED / unit)) * unit
     labels, times = labels.astype(np.int64), np.arange(blocks * BLOCK)
-    return Sums(series.store, points, labels, times, scale, unit, resolved, blocks)
+    return Sums(series.layout, points, labels, times, scale, unit, resolved, blocks)
 
 
 @traced

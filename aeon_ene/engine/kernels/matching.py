@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Store
+from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Packed, Stored
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
@@ -38,7 +38,7 @@ def best_match(
     out: Memory,
     places: tuple[Symbol, Symbol],
 ) -> None:
-    """Store the least mean squared difference from a window, and where the first such begins."""
+    """Layout the least mean squared difference from a window, and where the first such begins."""
     start, length, dilation, normalised, mean, variance = (field[s] for field in patterns[1:])
     span, zero = (length - 1) * dilation + 1, series.load(s.like(0)).like(0)
     share = 1 / mean.like(length)
@@ -69,7 +69,7 @@ def best_match(
 
 
 @kernel
-def match_each(first: int, last: int, patterns: Patterns, series: Store, out: np.ndarray) -> None:
+def match_each(first: int, last: int, patterns: Patterns, series: Layout, out: np.ndarray) -> None:
     """One pair of a pattern and a case at a time; `out` is [gap or position][pattern][case]."""
     width = len(series.starts)
     for p in range(first, last):

@@ -14,7 +14,7 @@ _MATCHES_IN_A_TASK, _MATCHES_IN_A_LAUNCH = 1 << 18, 1 << 22
 
 def _match(shared: tuple[Patterns, Collection], cases: np.ndarray, runtime: Runtime) -> np.ndarray:
     patterns, collection = shared
-    series, count = collection.take(cases).store, len(patterns.starts)
+    series, count = collection.take(cases).layout, len(patterns.starts)
     if gpu := find_gpu(parse_device(runtime.device)):
         out = gpu.empty(2 * count * len(cases), np.float64)
         gpu.each(match_each, count * len(cases), patterns, series, out)
