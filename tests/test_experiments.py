@@ -2,19 +2,24 @@
 
 import csv
 import re
+import shutil
 from pathlib import Path
 
+import numba
 import numpy as np
+import pandas as pd
 import pytest
 from aeon.benchmarking.resampling import stratified_resample_data
 from aeon.benchmarking.results_loaders import get_estimator_results
 from aeon.classification import DummyClassifier
+from sklearn.metrics import balanced_accuracy_score, log_loss
 
 from aeon_ene import ENEClassifier, FastKNeighborsClassifier, accelerate
-from aeon_ene.benchmarking import Dataset, compare, load_dataset
+from aeon_ene.benchmarking import Dataset, compare
 from aeon_ene.benchmarking.classifiers import parse_classifier
 from aeon_ene.benchmarking.datasets import splits
 from aeon_ene.benchmarking.results import read_result
+from aeon_ene.benchmarking.runs import _timed
 from aeon_ene.cli import main
 
 import naive
@@ -111,7 +116,7 @@ def test_one_failing_run_does_not_stop_the_rest(tmp_path):
         runs = compare([gaps, A], [ENEClassifier(rule="nope"), "dtw"], output=tmp_path)
     assert runs.accuracy.notna().tolist() == [False, False, False, True]
     assert (
-        "SimpleImputer" in runs.error[1]
+        "--fill-gaps" in runs.error[1]
         and "rule must be one of" in (tmp_path / "report.html").read_text()
     )
 
@@ -147,6 +152,107 @@ def test_result_files_of_every_format_open():
         assert result.classifier == "ENEClassifier(rule='cawpe')" and result.fit_seconds > 0
 
 
+def test_scores_are_scikit_learns(tmp_path):
+    uneven = A._replace(X_test=A.X_test[:13], y_test=A.y_test[:13])
+    runs = compare(
+        uneven, {"one": "euclidean", "ene": "ENEClassifier(rule='cawpe')"}, output=tmp_path
+    )
+    for run in runs.itertuples():
+        result = read_result(tmp_path / run.classifier / "Predictions" / "A" / "testResample0.csv")
+        assert run.log_loss == pytest.approx(log_loss(uneven.y_test, result.probabilities))
+        expected = balanced_accuracy_score(uneven.y_test, result.predicted)
+        assert run.balanced_accuracy == pytest.approx(expected)
+        found = get_estimator_results(run.classifier, measure="balacc", path=str(tmp_path))
+        assert found[run.classifier]["A"] == pytest.approx(expected)
+    page = (tmp_path / "report.html").read_text()
+    assert "Balanced accuracy" in page and "Log loss" in page and f"numpy {np.__version__}" in page
+
+
+def stored_runs(folder):
+    runs = pd.read_csv(folder / "runs.csv")
+    return sorted(zip(runs.dataset, runs.classifier, runs.split))
+
+
+def test_a_later_comparison_adds_to_the_tables(tmp_path):
+    with pytest.warns(UserWarning, match="1 of 2 runs failed"):
+        first = compare(A, {"dtw": "dtw", "=bad": ENEClassifier(rule="nope")}, output=tmp_path)
+    assert len(compare(B, ["dtw", "cid"], output=tmp_path)) == 2
+    compare(B, "cid", output=tmp_path)
+    assert stored_runs(tmp_path) == [
+        ("A", "'=bad", 0),
+        ("A", "dtw", 0),
+        ("B", "cid", 0),
+        ("B", "dtw", 0),
+    ]
+    found = get_estimator_results("dtw", path=str(tmp_path))["dtw"]
+    assert found.keys() == {"A", "B"} and found["A"] == first.accuracy[0]
+    assert "They leave out A," in (tmp_path / "report.html").read_text()
+
+
+def test_runs_on_other_splits_are_not_mixed(tmp_path):
+    compare(A, ["dtw", "cid"], folds=3, output=tmp_path)
+    compare(A, "dtw", output=tmp_path)
+    assert stored_runs(tmp_path) == [*(("A", "cid", fold) for fold in range(3)), ("A", "dtw", 0)]
+    assert "in 0 data set(s)" in (tmp_path / "report.html").read_text()
+    assert compare(A, "dtw", folds=3, output=tmp_path).reused.all()
+    assert "in 1 data set(s)" in (tmp_path / "report.html").read_text()
+
+
+def test_a_folder_of_format_1_is_added_to(tmp_path):
+    old = tmp_path / "ENEClassifier_rule_cawpe-df400c044d" / "Predictions" / "Waves"
+    old.mkdir(parents=True)
+    shutil.copy(Path(__file__).parent / "stored" / "result_format_1.csv", old / "testResample0.csv")
+    (tmp_path / "runs.csv").write_text(
+        "dataset,classifier,split,accuracy,fit_seconds,predict_seconds,reused,error\n"
+        "Waves,other,0,,,,False,ValueError: no\n"
+    )
+    compare(A, "dtw", output=tmp_path)
+    runs = pd.read_csv(tmp_path / "runs.csv", index_col="classifier")
+    assert runs.balanced_accuracy["ENEClassifier(rule='cawpe')"] == 1
+    assert runs.error["other"] == "ValueError: no" and len(runs) == 3
+
+
+def test_gaps_are_filled_on_request():
+    holed = A._replace(X_train=A.X_train.copy())
+    holed.X_train[0, 0, 5] = np.nan
+    by_hand = A._replace(X_train=A.X_train.copy())
+    by_hand.X_train[0, 0, 5] = np.interp(5, [4, 6], A.X_train[0, 0, [4, 6]])
+    filled = compare(holed, "dtw", fill_gaps=True)
+    assert filled.error[0] == "" and filled.data_hash[0] == compare(by_hand, "dtw").data_hash[0]
+
+
+def test_a_peer_is_warmed_like_ours(monkeypatch):
+    sizes, fit = [], DummyClassifier._fit
+    monkeypatch.setattr(DummyClassifier, "_fit", lambda *a, **k: sizes.append(len(a[1])) or fit(*a))
+    compare([A, B], "DummyClassifier")
+    assert sizes == [4, 14, 14]
+
+
+def test_compiling_is_not_timed(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("numba.core.event.timer", lambda: clock[0])
+
+    def call():
+        clock[0] += 2
+        with numba.core.compiler_lock.global_compiler_lock:
+            clock[0] += 90
+
+    assert _timed(call) == (None, 2)
+
+
+def test_aeons_ensemble_is_left_out_if_it_would_take_minutes(monkeypatch):
+    monkeypatch.setattr("aeon_ene.benchmarking.experiments.DEFAULT", ("dtw", "ElasticEnsemble"))
+    monkeypatch.setattr(
+        "aeon_ene.benchmarking.experiments.named_classifiers",
+        lambda names: dict.fromkeys(names, DummyClassifier()),
+    )
+    assert compare(A).classifier.tolist() == ["dtw", "ElasticEnsemble"]
+    for datasets, options in ([A, B], {}), (A, {"resamples": 2}), ("GunPoint", {}):
+        with pytest.warns(UserWarning, match="ask for it with -c ElasticEnsemble"):
+            assert set(compare(datasets, **options).classifier) == {"dtw"}
+
+
 def test_names_and_labels_stay_text(tmp_path):
     labels = np.array(["a,=1+1", '<b>"x"</b>'])
     odd = Dataset("=SUM(1)/../<i>", A.X_train, labels[A.y_train], A.X_test, labels[A.y_test])
@@ -172,67 +278,6 @@ def test_names_and_labels_stay_text(tmp_path):
     ] * 3
 
 
-TSV = "1\t0.5\t1\t2\n2\t3\t2\tNaN\n1\t0\t1\t3\n"
-TS = """@problemName Own
-@univariate true
-@equalLength false
-@classLabel true 1 2
-@data
-0.5,1,2:1
-3,2:2
-0,1,3:1
-"""
-
-
-def write_dataset(folder, suffix, text):
-    (folder / "Own").mkdir(exist_ok=True)
-    for split in "TRAIN", "TEST":
-        (folder / "Own" / f"Own_{split}{suffix}").write_bytes(text.encode())
-
-
-@pytest.mark.parametrize(
-    ("suffix", "text"),
-    [
-        (".tsv", TSV),
-        (".tsv", "\ufeff" + TSV.replace("\n", "\r\n") + "\r\n\t\t\t\r\n"),
-        (".tsv", TSV.replace("NaN", "").replace("2\t3", "2.0000000e+00\t3")),
-        (".ts", TS),
-        (".ts", "\ufeff" + TS.replace("\n", "\r\n\r\n").replace(":1", ": 1")),
-    ],
-)
-def test_files_as_people_save_them(tmp_path, suffix, text):
-    write_dataset(tmp_path, suffix, text)
-    for data in load_dataset("Own", tmp_path), load_dataset(str(tmp_path / "Own")):
-        assert [x.tolist() for x in data.X_test] == [[[0.5, 1, 2]], [[3, 2]], [[0, 1, 3]]]
-        assert data.name == "Own" and data.y_train.tolist() == ["1", "2", "1"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (TSV.replace("\t", ","), "line 1: it has no tab"),
-        ("label\tt0\tt1\tt2\n" + TSV, "line 1: .*'t0'.*no header"),
-        (TSV.replace("0.5", "0,5"), "line 1: .*'0,5'"),
-        ("", "no cases"),
-    ],
-)
-def test_an_unreadable_file_is_named(tmp_path, text, message):
-    write_dataset(tmp_path, ".tsv", text)
-    with pytest.raises(ValueError, match=f"Own_TRAIN.tsv: .*{message}"):
-        load_dataset("Own", tmp_path)
-
-
-def test_ts_labels_that_differ_only_in_case_are_not_merged(tmp_path):
-    write_dataset(tmp_path, ".ts", "@classLabel true a A\n@data\n1,2:a\n3,4:A\n")
-    with pytest.raises(ValueError, match="differ only in case"):
-        load_dataset("Own", tmp_path)
-
-
-def test_a_gap_inside_a_tsv_series_is_not_padding(tmp_path):
-    write_dataset(tmp_path, ".tsv", TSV.replace("0.5\t1", "0.5\tNaN"))
-    assert np.isnan(load_dataset("Own", tmp_path).X_train[0]).tolist() == [[False, True, False]]
-
-
 def test_the_command(tmp_path, capsys):
     assert (
         main(
@@ -243,7 +288,7 @@ def test_the_command(tmp_path, capsys):
     printed = capsys.readouterr()
     assert re.search(r"ENEClassifier +0\.9933 +\d+\.\d+ +\d+\.\d+\n +cdtw +0\.9400", printed.out)
     assert "run" in printed.err and (tmp_path / "report.html").exists()
-    write_dataset(tmp_path, ".tsv", "not a data set")
+    (tmp_path / "Own_TRAIN.tsv").write_text("not a data set")
     assert main(["compare", "--data", str(tmp_path), "-c", "dtw"]) == 1
     assert "failed: ValueError: cannot read" in capsys.readouterr().out
     for arguments in ["Nowhere"], ["--device", "tpu"], ["-c", "Nothing"], ["--data", "/no/such"]:

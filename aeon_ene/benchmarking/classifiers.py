@@ -5,16 +5,23 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from inspect import signature
 from itertools import repeat
-from typing import Any
 
+import numpy as np
 from aeon.classification import BaseClassifier
 from aeon.utils.discovery import all_estimators
+from sklearn.base import clone
 
 import aeon_ene
-from aeon_ene.classification.members import PRESETS, nearest_neighbour
+from aeon_ene.classification.ene import PRESETS, nearest_neighbour
+from aeon_ene.datasets.series import Series
 from aeon_ene.measures.catalogue import MEASURES
 
+Entry = str | BaseClassifier
+Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
+
+SLOW_DEFAULT = "ElasticEnsemble"
 DEFAULT = (
     *PRESETS["ene2"],
     "ENEClassifier",
@@ -22,7 +29,7 @@ DEFAULT = (
     "EAIWClassifier",
     "ShapeletEvidenceClassifier",
     "FastElasticEnsemble",
-    "ElasticEnsemble",
+    SLOW_DEFAULT,
 )
 
 
@@ -38,12 +45,11 @@ def _class_named(name: str) -> type:
         if known in _registry():
             return _registry()[known]
     close = difflib.get_close_matches(name, [*_registry(), *MEASURES], 3, 0.5)
-    raise ValueError(
-        f"unknown classifier {name!r}" + f"; did you mean {' or '.join(close)}?" * bool(close)
-    )
+    hint = f"; did you mean {' or '.join(close)}?" if close else ""
+    raise ValueError(f"unknown classifier {name!r}{hint}")
 
 
-def _build(node: ast.expr) -> Any:
+def _build(node: ast.expr) -> BaseClassifier:
     """Only literals, and calls of classifiers with keyword arguments, are evaluated."""
     match node:
         case ast.Name(id=name) if name == "cdtw" or name in MEASURES:
@@ -59,18 +65,20 @@ def _build(node: ast.expr) -> Any:
     raise ValueError(f"expected Name or Name(key=value, ...), got {ast.unparse(node)!r}")
 
 
-def _value(node: ast.expr) -> Any:
+def _value(node: ast.expr) -> object:
     if isinstance(node, ast.Call):
         return _build(node)
-    if isinstance(node, ast.List | ast.Tuple):
-        return (list if isinstance(node, ast.List) else tuple)(map(_value, node.elts))
+    if isinstance(node, ast.List):
+        return list(map(_value, node.elts))
+    if isinstance(node, ast.Tuple):
+        return tuple(map(_value, node.elts))
     try:
         return ast.literal_eval(node)
     except ValueError:
         raise ValueError(f"{ast.unparse(node)} is not a literal; text needs quotes") from None
 
 
-def parse_classifier(text: str) -> tuple[str, Any]:
+def parse_classifier(text: str) -> tuple[str, BaseClassifier]:
     """The label and the classifier of ``[LABEL=]NAME[(key=value, ...)]``."""
     labelled = re.fullmatch(r"([^=()]+)=(.+)", text, re.S)
     label, call = labelled.groups() if labelled else (text, text)
@@ -80,14 +88,16 @@ def parse_classifier(text: str) -> tuple[str, Any]:
         raise ValueError(f"cannot read {text!r}; write Name or Name(key=value, ...)") from None
 
 
-def named_classifiers(entries: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
+def named_classifiers(entries: Entries) -> dict[str, BaseClassifier]:
     """By label, from texts, classifiers, or a mapping of labels to either."""
     entries = [entries] if isinstance(entries, str | BaseClassifier) else entries
     pairs = entries.items() if isinstance(entries, Mapping) else zip(repeat(None), entries)
-    named: dict[str, Any] = {}
+    named: dict[str, BaseClassifier] = {}
     for given, entry in pairs:
-        is_text = isinstance(entry, str)
-        label, classifier = parse_classifier(entry) if is_text else (repr(entry), entry)
+        if isinstance(entry, str):
+            label, classifier = parse_classifier(entry)
+        else:
+            label, classifier = repr(entry), entry
         label = " ".join(str(given or label).removesuffix("()").split())
         if not isinstance(classifier, BaseClassifier):
             raise TypeError(f"{label} is not an aeon classifier")
@@ -97,3 +107,29 @@ def named_classifiers(entries: Iterable[Any] | Mapping[str, Any]) -> dict[str, A
     if not named:
         raise ValueError("there are no classifiers to compare")
     return named
+
+
+def prepared(
+    classifier: BaseClassifier, seed: int, n_jobs: int | None, device: str | None
+) -> BaseClassifier:
+    """A copy that has `seed` wherever it had none, and the threads and device if it takes them."""
+    copy = clone(classifier)
+    params = copy.get_params()
+    changes: dict[str, object] = {
+        name: seed
+        for name, value in params.items()
+        if name.split("__")[-1] == "random_state" and value is None
+    }
+    for name, value in ("n_jobs", n_jobs), ("device", device):
+        if value is not None and name in params:
+            changes[name] = value
+    return copy.set_params(**changes)
+
+
+def fitted(
+    classifier: BaseClassifier, X: Series, y: np.ndarray, groups: np.ndarray | None
+) -> BaseClassifier:
+    """A fitted copy, which is told of the groups if it has a use for them."""
+    if groups is not None and "groups" in signature(classifier.fit).parameters:
+        return clone(classifier).fit(X, y, groups=groups)
+    return clone(classifier).fit(X, y)

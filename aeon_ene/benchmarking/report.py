@@ -1,20 +1,17 @@
-"""One self-contained HTML page on a table of runs. Its tests and figures are aeon's."""
+"""One self-contained HTML page on a table of runs. Its statistical tests are aeon's."""
 
-import base64
-import io
 import warnings
 from collections.abc import Iterator
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from aeon.benchmarking.stats import wilcoxon_test
 
-from aeon_ene.benchmarking.results import write_whole
-from aeon_ene.benchmarking.tables import means
+from aeon_ene.benchmarking.tables import comparable, means
+from aeon_ene.datasets.writing import write_whole
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222 }
@@ -23,60 +20,38 @@ body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: right }
 th:first-child, .text th, .text td { text-align: left }
-thead th { vertical-align: bottom; max-width: 14rem; border-bottom: 2px solid #888 }
+thead th { vertical-align: bottom; max-width: 14rem; overflow-wrap: break-word;
+           border-bottom: 2px solid #888 }
 tbody th { font-weight: normal }
 img { max-width: 100% }
-.pairs { display: grid; grid-template-columns: repeat(auto-fill, minmax(22rem, 1fr)); gap: 1rem }
+.pairs { display: flex; flex-wrap: wrap; gap: 1rem; align-items: start }
 """
-_LONGEST_LABEL = 28  # in a figure
+# The title of each measure, and which end of it is the best.
+_MEASURES = {
+    "accuracy": ("Accuracy", "max"),
+    "balanced_accuracy": ("Balanced accuracy", "max"),
+    "log_loss": ("Log loss", "min"),
+    "fit_seconds": ("Fit seconds", "min"),
+    "predict_seconds": ("Predict seconds", "min"),
+}
 
 
-def _table(frame: pd.DataFrame, form: str, best: Any = None, kind: str = "") -> str:
-    """`best` picks the value of each row to set in bold."""
-
-    def cell(value: Any, row: pd.Series) -> str:
-        text = "–" if pd.isna(value) else escape(format(value, form))
-        return f"<td><b>{text}</b></td>" if best and value == best(row) else f"<td>{text}</td>"
-
-    head = "".join(f"<th>{escape(str(name))}</th>" for name in ["", *frame.columns])
-    body = "".join(
-        f"<tr><th>{escape(str(name))}</th>{''.join(cell(value, row) for value in row)}</tr>"
-        for name, row in frame.iterrows()
-    )
-    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-    return f'<div class="scroll {kind}">{table}</div>'
+def _html(cells: pd.DataFrame, kind: str = "") -> str:
+    """A table of cells that are HTML already."""
+    cells = cells.rename(index=escape, columns=escape).rename_axis(index=None, columns=None)
+    return f'<div class="scroll {kind}">{cells.to_html(escape=False, border=0)}</div>'
 
 
-def _image(figure: Any, description: str) -> str:
-    from matplotlib import pyplot
+def _numbers(frame: pd.DataFrame, best: str | None = None) -> str:
+    """`best` is "max" or "min", to set that value of each row in bold."""
+    cells = frame.apply(lambda column: column.map("{:.3f}".format)).astype(object)
+    if best:
+        cells = cells.mask(frame.eq(frame.agg(best, axis=1), axis=0), "<b>" + cells + "</b>")
+    return _html(cells.mask(frame.isna(), "–"))
 
-    figure.savefig(buffer := io.BytesIO(), format="png", dpi=110, bbox_inches="tight")
-    pyplot.close(figure)
-    data = base64.b64encode(buffer.getvalue()).decode()
-    return f'<img alt="{escape(description)}" src="data:image/png;base64,{data}">'
 
-
-def _figures(scores: pd.DataFrame) -> Iterator[str]:
-    from aeon.visualisation import plot_critical_difference, plot_pairwise_scatter
-
-    short = {
-        name: name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 5]}… ({number})"
-        for number, name in enumerate(scores.columns, 1)
-    }
-    labels = {name: label.replace("$", r"\$") for name, label in short.items()}  # not mathematics
-    leader = scores.mean().idxmax()
-    if len(labels) > 2:  # its Friedman test needs three
-        yield "<h2>Critical difference</h2><p>Mean ranks. A bar joins classifiers that Wilcoxon"
-        yield "tests with Holm's correction do not tell apart at the 0.1 level.</p>"
-        layout = {"width": 9, "textspace": 2.5}
-        figure = plot_critical_difference(scores.to_numpy(), list(labels.values()), **layout)[0]
-        yield _image(figure, "Critical-difference diagram")
-    yield f'<h2>{escape(leader)} against each other classifier</h2><div class="pairs">'
-    for other in scores.columns.drop(leader):
-        pair = scores[leader].to_numpy(), scores[other].to_numpy(), labels[leader], labels[other]
-        figure = plot_pairwise_scatter(*pair, statistic_tests=bool(np.any(pair[0] != pair[1])))[0]
-        yield _image(figure, f"{leader} against {other}")
-    yield "</div>"
+def _texts(frame: pd.DataFrame) -> str:
+    return _html(frame.astype(str).apply(lambda column: column.map(escape)), "text")
 
 
 def _comparisons(scores: pd.DataFrame) -> Iterator[str]:
@@ -89,37 +64,51 @@ def _comparisons(scores: pd.DataFrame) -> Iterator[str]:
     p_values = better + worse.T + np.diag(np.full(len(labels), np.nan))
     yield f"<h2>Wilcoxon tests</h2><p>One-sided p-values, over {len(scores)} data sets, that the "
     yield "classifier of the row is more accurate than that of the column.</p>"
-    yield _table(pd.DataFrame(p_values, labels, labels), ".3f")
+    yield _numbers(pd.DataFrame(p_values, labels, labels))
     if find_spec("matplotlib") and find_spec("seaborn"):
-        yield from _figures(scores)
+        from aeon_ene.benchmarking.figures import figures
+
+        yield from figures(scores)
     else:
         yield "<p>Figures need the extra <code>aeon-ene[plot]</code>; install it and run again.</p>"
 
 
+def _summary(shared: pd.DataFrame, names: list[str]) -> Iterator[str]:
+    """Of the runs that can be compared, out of those on the data sets in `names`."""
+    accuracy = means(shared, "accuracy")
+    yield "<h2>Summary</h2><p>The summary and the tests use the splits that all classifiers ran"
+    yield f"on, in {len(accuracy)} data set(s). Scores are means and times are totals over these."
+    if others := [name for name in names if name not in accuracy.index]:
+        yield f"They leave out {escape(', '.join(others))}, where some classifier failed, was not"
+        yield "run, or was run on other splits."
+    yield "</p>"
+    if len(accuracy):
+        columns = {"Mean rank": accuracy.rank(axis=1, ascending=False).mean()}
+        for measure, (title, _) in _MEASURES.items():
+            table = means(shared, measure)
+            columns[title] = table.sum() if measure.endswith("seconds") else table.mean()
+        yield _numbers(pd.DataFrame(columns).sort_values("Mean rank"))
+
+
+def _versions(runs: pd.DataFrame) -> pd.DataFrame:
+    users = runs[runs.error == ""].groupby("versions", sort=False).classifier.unique()
+    return users.map(", ".join).to_frame("Classifiers")
+
+
 def _sections(runs: pd.DataFrame) -> Iterator[str]:
-    accuracy = means(runs, "accuracy")
-    complete = accuracy.dropna(how="all").dropna(how="all", axis=1).dropna()
-    yield f"<h1>Comparison of {accuracy.shape[1]} classifiers on {len(accuracy)} data sets</h1>"
-    yield f"<p>Each figure is a mean over {runs.split.nunique()} split(s). A dash marks a failed"
-    yield f"run. The summary and the tests use the {len(complete)} data sets on which none of"
-    yield "their classifiers failed.</p>"
-    times = {title: means(runs, f"{title.lower()}_seconds") for title in ("Fit", "Predict")}
-    summary = {
-        "Mean accuracy": complete.mean(),
-        "Mean rank": complete.rank(axis=1, ascending=False).mean(),
-        **{
-            f"{title} seconds": table.loc[complete.index, complete.columns].sum()
-            for title, table in times.items()
-        },
-    }
-    yield "<h2>Summary</h2>" + _table(pd.DataFrame(summary).sort_values("Mean rank"), ".3f")
-    yield "<h2>Accuracy</h2>" + _table(accuracy, ".3f", pd.Series.max)
-    for title, table in times.items():
-        yield f"<h2>{title} time, seconds</h2>" + _table(table, ".3f", pd.Series.min)
-    yield from _comparisons(complete)
+    names, shared = runs.dataset.unique().tolist(), comparable(runs)
+    yield f"<h1>{runs.classifier.nunique()} classifier(s) on {len(names)} data set(s)</h1>"
+    yield f"<p>Each figure is a mean over up to {runs.split.nunique()} split(s). A dash marks a run"
+    yield "that failed or was not made. Times leave out compiling, for every classifier. Log loss"
+    yield "is very high for one that can give the right class a probability of 0, as 1-NN does.</p>"
+    yield from _summary(shared, names)
+    yield from _comparisons(means(shared, "accuracy"))
+    for measure, (title, best) in _MEASURES.items():
+        yield f"<h2>{title}</h2>" + _numbers(means(runs, measure), best)
     if len(failed := runs[runs.error != ""]):
         failures = failed.set_index("dataset")[["classifier", "split", "error"]]
-        yield "<h2>Failed runs</h2>" + _table(failures, "", kind="text")
+        yield "<h2>Failed runs</h2>" + _texts(failures)
+    yield "<h2>Versions</h2>" + _texts(_versions(runs))
 
 
 def write_report(runs: pd.DataFrame, path: Path) -> None:

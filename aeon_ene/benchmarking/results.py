@@ -7,37 +7,45 @@ line is a test case: its class and its prediction, as indices of the labels, and
 
 import hashlib
 import json
-import os
 import re
-import uuid
+import warnings
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
+
+from aeon_ene.benchmarking.scores import Predictions
+from aeon_ene.datasets.writing import write_whole
 
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """`identity` holds all that the result depends on, and `details` what else is worth keeping."""
+# All that a result depends on: two names, two hashes, and the versions that decide it.
+Identity = TypedDict(
+    "Identity", {"class": str, "parameters": str, "data": str, "versions": dict[str, str]}
+)
+RunKey = tuple[str, str, int]  # classifier, data set, split
 
+
+class Details(TypedDict):
+    """What else is worth keeping."""
+
+    parameters: dict[str, str]
+    versions: dict[str, str]
+    test_cases: int
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Predictions):
     classifier: str
     dataset: str
     split: int
-    identity: dict[str, Any]
-    details: dict[str, Any]
-    classes: list[str]
-    truth: np.ndarray
-    predicted: np.ndarray
-    probabilities: np.ndarray
+    identity: Identity
+    details: Details
     fit_seconds: float
     predict_seconds: float
-
-    @property
-    def accuracy(self) -> float:
-        return float(np.mean(self.truth == self.predicted))
 
 
 def digest(text: str) -> str:
@@ -48,20 +56,6 @@ def file_name(name: str) -> str:
     """A name as one harmless part of a path and one CSV field; different names stay different."""
     plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")[:60]
     return name if plain == name else f"{plain or 'x'}-{digest(name)}"
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _render(result: Result) -> str:
@@ -118,7 +112,7 @@ class ResultFolder:
         folder = self.root / file_name(classifier) / "Predictions" / file_name(dataset)
         return folder / f"testResample{split}.csv"
 
-    def find(self, classifier: str, dataset: str, split: int, identity: Any) -> Result | None:
+    def find(self, classifier: str, dataset: str, split: int, identity: Identity) -> Result | None:
         path = self._path(classifier, dataset, split)
         for candidate in [path, *sorted(path.parent.glob(f"{path.name}.*.old"))]:
             try:
@@ -134,6 +128,20 @@ class ResultFolder:
     def store(self, result: Result) -> None:
         path = self._path(result.classifier, result.dataset, result.split)
         if path.exists():
-            mark = hashlib.sha256(path.read_bytes()).hexdigest()[:10]
-            path.replace(path.with_name(f"{path.name}.{mark}.old"))
+            # Another first split may begin another experiment, such as folds after resamples.
+            displaced = [path]
+            if result.split == 0:
+                displaced = list(path.parent.glob("testResample*.csv"))
+            for old in displaced:
+                mark = hashlib.sha256(old.read_bytes()).hexdigest()[:10]
+                old.replace(old.with_name(f"{old.name}.{mark}.old"))
         write_whole(path, _render(result))
+
+    def results_but(self, known: Set[RunKey]) -> Iterator[Result]:
+        """Every other result in the folder."""
+        paths = set(self.root.glob("*/Predictions/*/testResample*.csv"))
+        for path in sorted(paths - {self._path(*key) for key in known}):
+            try:
+                yield read_result(path)
+            except ValueError as error:
+                warnings.warn(f"left out of the tables: {error}", stacklevel=2)

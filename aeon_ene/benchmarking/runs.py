@@ -2,34 +2,35 @@
 
 import time
 import uuid
+import warnings
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any
+from typing import TypeVar
 
 import joblib
 import numpy as np
+from aeon.classification import BaseClassifier
+from numba.core import event
 from sklearn.base import clone
 
+from aeon_ene.benchmarking.classifiers import prepared
 from aeon_ene.benchmarking.datasets import Dataset
-from aeon_ene.benchmarking.results import Result, ResultFolder
-from aeon_ene.classification.validation import spread, stratified_sample
-from aeon_ene.estimators.base import RUNTIME_PARAMETERS, EngineEstimator
-from aeon_ene.estimators.cases import median_length, select
+from aeon_ene.benchmarking.results import Details, Identity, Result, ResultFolder
+from aeon_ene.benchmarking.scores import class_probabilities
+from aeon_ene.estimators.base import RUNTIME_PARAMETERS
+from aeon_ene.estimators.cases import select
+from aeon_ene.estimators.sampling import stratified_sample
 
+Answer = TypeVar("Answer")
+
+_LARGER_WARM_UP = 64  # cases; a search screens its candidates, with other kernels, from about here
+_QUICK_SECONDS = 0.25  # for the smallest warm-up, if the larger one is to follow
 _DECIDING = "aeon-ene", "aeon"  # another version of these is another classifier
 _RECORDED = "numba", "numpy", "scikit-learn"
 
 
-def _prepared(classifier: Any, seed: int, runtime: dict[str, Any]) -> Any:
-    """A copy that has the run's seed wherever it had none, and the run's threads and device."""
-    copy = clone(classifier)
-    params = copy.get_params()
-    unseeded = [k for k, v in params.items() if k.split("__")[-1] == "random_state" and v is None]
-    shared = {name: value for name, value in runtime.items() if name in params}
-    return copy.set_params(**dict.fromkeys(unseeded, seed), **shared)
-
-
-def _identity(classifier: Any, data_digest: str) -> dict[str, Any]:
+def _identity(classifier: BaseClassifier, data_digest: str) -> Identity:
     kind, params = type(classifier), classifier.get_params(deep=False)
     deciding = {k: v for k, v in params.items() if k not in {*RUNTIME_PARAMETERS, "verbose"}}
     # A hash knows code only by its name, so a run with a script's own function or class is unique.
@@ -45,54 +46,79 @@ def _identity(classifier: Any, data_digest: str) -> dict[str, Any]:
     }
 
 
-def _measure(label: str, classifier: Any, data: Dataset, split: int, identity: Any) -> Result:
+def _timed(call: Callable[[], Answer]) -> tuple[Answer, float]:
+    """With its seconds on the clock, less those in which numba compiled or loaded code."""
+    compiling: list[float] = []
     started = time.perf_counter()
-    classifier.fit(data.X_train, data.y_train)
-    fitted = time.perf_counter()
-    probabilities = classifier.predict_proba(data.X_test)
-    finished = time.perf_counter()
+    with event.install_timer("numba:compiler_lock", compiling.append):
+        answer = call()
+    return answer, time.perf_counter() - started - sum(compiling)
+
+
+def _measure(
+    label: str, classifier: BaseClassifier, data: Dataset, split: int, identity: Identity
+) -> Result:
     classes = np.union1d(data.y_train, data.y_test)
-    probabilities = spread(probabilities, classifier.classes_, classes)
-    if not np.isfinite(probabilities).all():
-        raise ValueError("predict_proba returned NaN")
-    details = {
-        "parameters": {k: repr(v) for k, v in classifier.get_params(deep=False).items()},
-        "versions": {package: version(package) for package in _RECORDED},
-        "test_cases": len(data.y_test),
-    }
-    truth, predicted = np.searchsorted(classes, data.y_test), probabilities.argmax(axis=1)
-    outcome = list(map(str, classes)), truth, predicted, probabilities
-    seconds = fitted - started, finished - fitted
-    return Result(label, data.name, split, identity, details, *outcome, *seconds)
+    _, fit_seconds = _timed(lambda: classifier.fit(data.X_train, data.y_train))
+    probabilities, predict_seconds = _timed(
+        lambda: class_probabilities(classifier, data.X_test, classes)
+    )
+    details = Details(
+        parameters={k: repr(v) for k, v in classifier.get_params(deep=False).items()},
+        versions={package: version(package) for package in _RECORDED},
+        test_cases=len(data.y_test),
+    )
+    return Result(
+        classes=list(map(str, classes)),
+        truth=np.searchsorted(classes, data.y_test),
+        predicted=probabilities.argmax(axis=1),
+        probabilities=probabilities,
+        classifier=label,
+        dataset=data.name,
+        split=split,
+        identity=identity,
+        details=details,
+        fit_seconds=fit_seconds,
+        predict_seconds=predict_seconds,
+    )
+
+
+def _rehearse(classifier: BaseClassifier, data: Dataset, chosen: np.ndarray) -> None:
+    # The real run reports what is wrong, unless it is only that the cases are so few.
+    with suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        model = clone(classifier).fit(select(data.X_train, chosen), data.y_train[chosen])
+        model.predict_proba(data.X_test[: len(chosen)])
+
+
+def _warm_up(classifier: BaseClassifier, data: Dataset) -> None:
+    """Import, compile and load what a classifier needs, so that its times are of the work alone."""
+    y = np.asarray(data.y_train)
+    two_of_two_classes = [np.flatnonzero(y == label)[:2] for label in np.unique(y)[:2]]
+    _, seconds = _timed(lambda: _rehearse(classifier, data, np.concatenate(two_of_two_classes)))
+    if len(y) > _LARGER_WARM_UP and seconds < _QUICK_SECONDS:
+        _rehearse(classifier, data, stratified_sample(y, _LARGER_WARM_UP, np.random.RandomState(0)))
 
 
 class Runner:
-    def __init__(self, runtime: dict[str, Any], folder: ResultFolder | None):
-        self.runtime, self.folder = runtime, folder
-        self.warm: set[Any] = set()
-
-    def _warm_up(self, label: str, classifier: Any, data: Dataset) -> None:
-        """Compile or load our kernels on a few cases, so that the times are of the work alone."""
-        # Each count of channels, ragged data, and the screening of larger sets have their kernels.
-        kind = label, len(data.X_train[0]), isinstance(data.X_train, list), len(data.X_train) > 50
-        if kind in self.warm or not isinstance(classifier, EngineEstimator):
-            return
-        self.warm.add(kind)
-        size = 64 if median_length(data.X_train) < 1000 else 4
-        few = stratified_sample(data.y_train, size, np.random.RandomState(0))
-        with suppress(ValueError):  # the real run reports it, unless it is only the small size
-            fitted = clone(classifier).fit(select(data.X_train, few), data.y_train[few])
-            fitted.predict(data.X_test[:size])
+    def __init__(self, n_jobs: int | None, device: str | None, folder: ResultFolder | None):
+        self.n_jobs, self.device, self.folder = n_jobs, device, folder
+        self.warm: set[Hashable] = set()
 
     def __call__(
-        self, label: str, original: Any, data: Dataset, digest: str, split: int
+        self, label: str, original: BaseClassifier, data: Dataset, digest: str, split: int
     ) -> tuple[Result, bool]:
         """The result, and whether it was stored already."""
-        classifier = _prepared(original, split, self.runtime)
+        classifier = prepared(original, split, self.n_jobs, self.device)
         identity = _identity(classifier, digest)
         if self.folder and (stored := self.folder.find(label, data.name, split, identity)):
             return stored, True
-        self._warm_up(label, classifier, data)
+        # Each count of channels, ragged data, and larger sets may have code of their own.
+        ragged, large = isinstance(data.X_train, list), len(data.X_train) > _LARGER_WARM_UP
+        kind = label, len(data.X_train[0]), ragged, large
+        if kind not in self.warm:
+            self.warm.add(kind)
+            _warm_up(classifier, data)
         result = _measure(label, classifier, data, split, identity)
         if self.folder:
             self.folder.store(result)

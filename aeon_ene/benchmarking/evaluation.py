@@ -1,0 +1,62 @@
+"""Cross-validate one classifier on a user's own recordings."""
+
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+from aeon.classification import BaseClassifier
+from sklearn.model_selection import StratifiedGroupKFold
+
+from aeon_ene.benchmarking.classifiers import fitted
+from aeon_ene.benchmarking.scores import Predictions, class_probabilities
+from aeon_ene.datasets.series import Series
+from aeon_ene.datasets.text import listed
+from aeon_ene.estimators.cases import select
+from aeon_ene.estimators.sampling import stratified_parts
+
+
+def held_out_parts(y: np.ndarray, groups: np.ndarray | None, folds: int) -> list[np.ndarray]:
+    """At most `folds` parts that keep each group whole, and the classes' shares where they can."""
+    classes, sizes = np.unique(y, return_counts=True)
+    if sizes.max() == 1:
+        raise ValueError("no two recordings share a label; check which column holds the labels")
+    units = np.arange(len(y)) if groups is None else groups
+    unit = "recording" if groups is None else "group"
+    count = len(np.unique(units))
+    if count < 2:
+        raise ValueError("validating by group needs two groups or more, but there is one")
+    lonely = [label for label in classes if len(np.unique(units[y == label])) == 1]
+    if len(lonely) == len(classes):
+        raise ValueError(f"each class lies in one {unit}, so none can be both learned and tested")
+    if lonely:
+        message = f"only one {unit} has the class {listed(lonely)}, so its recall will be 0"
+        warnings.warn(message, stacklevel=2)
+    if count <= folds:
+        return [np.flatnonzero(units == one) for one in np.unique(units)]
+    if groups is None:
+        return stratified_parts(y, folds, np.random.RandomState(0))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that a class has fewer cases than there are folds
+        parts = StratifiedGroupKFold(min(folds, sizes.max())).split(y, y, groups)
+        return [held for _, held in parts if len(held)]
+
+
+def cross_validate(
+    classifier: BaseClassifier,
+    X: Series,
+    y: np.ndarray,
+    groups: np.ndarray | None,
+    parts: Iterable[np.ndarray],
+) -> Predictions:
+    """Each part as predicted by a model that was fitted, from the start, to the other parts."""
+    classes, truth = np.unique(y, return_inverse=True)
+    probabilities = np.zeros((len(y), len(classes)))
+    for held in parts:
+        kept = np.delete(np.arange(len(y)), held)
+        if len(np.unique(truth[kept])) == 1:  # aeon refuses to fit a single class
+            probabilities[held, truth[kept[0]]] = 1
+            continue
+        kept_groups = None if groups is None else groups[kept]
+        model = fitted(classifier, select(X, kept), y[kept], kept_groups)
+        probabilities[held] = class_probabilities(model, select(X, held), classes)
+    return Predictions(classes.tolist(), truth, probabilities.argmax(axis=1), probabilities)
