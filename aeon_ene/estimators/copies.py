@@ -3,12 +3,12 @@
 Leave-one-out on such cases only finds the copy, and so is optimistically biased. Validation leaves
 them out together.
 
-Near copies are a few cases that are much nearer to each other than to any other case, by Euclidean
-distance. Only ratios of distances are used, so the units do not matter.
+Near copies are found by Euclidean distance, in two ways that do not depend on the units. A few cases
+are much nearer to each other than to any other. Or nearly all cases fall into closed sets of one
+size, whose members are each other's nearest neighbours, as after augmentation with noise.
 """
 
-from collections.abc import Iterator
-from hashlib import blake2b
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from aeon_ene.estimators.cases import Series, median_length, resampled, select
+from aeon_ene.estimators.leave_out import Neighbours
 
-MOST_NEAR_COPIES = 32  # of one case; a larger cloud is a real mode of the data
+# A larger set of similar cases, or one of so few sets, is a real mode of the data.
+_LARGEST_SET, _LEAST_SETS = 32, 8
 # A gap is the distance to the next case over the distance to the farthest copy.
 _CLEAR_GAP = 8.0  # enough by itself
 _SMALL_GAP = 2.0  # enough if the copies are also this near:
 _SHARE_OF_USUAL = 0.25  # of the median distance from a case to the nearest that is not its copy
+_CLOSED_BY_CHANCE = 0.7  # of random points on a line, 2/3 are in closed pairs; fewer in a space
 
 _LEAF_CASES = 512  # that are compared pair by pair
 _TREES = 4  # each may part two near copies at a split, but hardly all
@@ -50,16 +53,18 @@ def group_copies(
     """
     equal = _number_equal_cases(X)
     distinct = np.unique(equal, return_index=True)[1]
-    near = _number_near_copies(select(X, distinct))
+    near = _number_near_copies(X if len(distinct) == len(X) else select(X, distinct))
+    alone = np.arange(len(X)) if groups is None else pd.factorize(groups)[0]
+    if near.max() + 1 == len(X):
+        return alone
     if labels is not None:
         near = _without_tight_classes(near, labels[distinct])
     copies = near[equal]
     # A sensor at rest gives the same flat series every time, so these are separate observations.
     flat = np.flatnonzero(_is_flat(X))
     copies[flat] = -1 - flat
-    alone = np.arange(len(X)) if groups is None else groups
     joined = _components(np.arange(len(X)).repeat(2), _first_of(copies, alone), len(X))
-    return pd.factorize(joined if joined.any() else alone)[0]
+    return pd.factorize(joined)[0] if joined.any() else alone  # one group would leave no others
 
 
 def _is_flat(X: Series) -> np.ndarray:
@@ -75,28 +80,51 @@ def _first_of(*numberings: np.ndarray) -> np.ndarray:
 
 
 def _components(cases: np.ndarray, partners: np.ndarray, count: int) -> np.ndarray:
+    if not len(cases):
+        return np.arange(count)
     links = coo_array((np.ones(len(cases)), (cases, partners)), shape=(count, count))
     return connected_components(links, directed=False)[1]
 
 
 def _number_equal_cases(X: Series) -> np.ndarray:
     numbers: dict[bytes, int] = {}
-    digests = (blake2b((case + 0.0).tobytes()).digest() for case in X)  # -0.0 + 0.0 is 0.0
+    digests = (sha256((case + 0.0).tobytes()).digest() for case in X)  # -0.0 + 0.0 is 0.0
     return np.array([numbers.setdefault(digest, len(numbers)) for digest in digests])
 
 
 def _number_near_copies(X: Series) -> np.ndarray:
     count = len(X)
-    most = min(MOST_NEAR_COPIES, count // 3)  # so that there are others to be far from
-    if most < 2:
+    largest = min(_LARGEST_SET, max(count // _LEAST_SETS, 4), count // 3)
+    if largest < 2:
         return np.arange(count)
-    distances, neighbours = _neighbours(resampled(X, median_length(X)).reshape(count, -1), most)
+    points = resampled(X, median_length(X)).reshape(count, -1)
+    distances, neighbours = _neighbours(points, largest)
+    copies = np.maximum(_copies_before_a_gap(distances), _copies_in_closed_sets(neighbours))
+    cases, ranks = np.nonzero(np.arange(largest) < copies[:, None])
+    return _components(cases, neighbours[cases, ranks], count)
+
+
+def _copies_before_a_gap(distances: np.ndarray) -> np.ndarray:
+    """How many of each case's nearest neighbours are much nearer than the rest."""
     inside, outside = distances[:, :-1], distances[:, 1:]
     gaps = outside > _SMALL_GAP * inside
-    usual = np.median(distances[np.arange(count), _last_true(gaps) + 1])
+    usual = np.median(distances[np.arange(len(distances)), _last_true(gaps) + 1])
     ends = (outside > _CLEAR_GAP * inside) | (gaps & (inside < _SHARE_OF_USUAL * usual))
-    cases, ranks = np.nonzero(np.arange(most) <= _last_true(ends)[:, None])
-    return _components(cases, neighbours[cases, ranks], count)
+    return _last_true(ends) + 1
+
+
+def _copies_in_closed_sets(neighbours: np.ndarray) -> np.ndarray:
+    """How many of each case's nearest neighbours share a closed set with it, if most cases do."""
+    count = len(neighbours)
+    keys = np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64)
+    sets, copies = keys.copy(), np.zeros(count, int)
+    for size in range(2, min(neighbours.shape[1], count // _LEAST_SETS) + 1):
+        sets += keys[neighbours[:, size - 2]]  # equal sums stand for equal sets
+        _, numbers, holders = np.unique(sets, return_inverse=True, return_counts=True)
+        closed = holders[numbers] == size
+        if closed.mean() > _CLOSED_BY_CHANCE + 1 / np.sqrt(count):
+            copies[closed] = size - 1
+    return copies
 
 
 def _last_true(flags: np.ndarray) -> np.ndarray:
@@ -114,40 +142,47 @@ def _without_tight_classes(numbers: np.ndarray, labels: np.ndarray) -> np.ndarra
     return np.where(tight, len(numbers) + np.arange(len(numbers)), numbers)
 
 
-def _leaves(points: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _leaves(points: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
     """Halve the points along random directions until the parts are small."""
     depth = int(np.ceil(np.log2(len(points) / _LEAF_CASES)))
     parts = [np.arange(len(points))]
     for heights in random.normal(size=(depth, points.shape[1])) @ points.T:
         ordered = (part[np.argsort(heights[part], kind="stable")] for part in parts)
         parts = [half for part in ordered for half in np.array_split(part, 2)]
-    return iter(parts)
+    return parts
 
 
-def _nearest_within(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    centred = points - np.median(points[:: len(points) // 16 + 1], axis=0)
-    norms = np.einsum("ij,ij->i", centred, centred)
-    sums = norms[:, None] + norms
-    squares = np.maximum(sums - 2 * centred @ centred.T, 1e-13 * sums)  # less is rounding error
+def _least(distances: np.ndarray, count: int) -> Neighbours:
+    """The `count` least of each row in order, and their columns."""
+    columns = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    least = np.take_along_axis(distances, columns, 1)
+    order = np.argsort(least, axis=1)
+    return np.take_along_axis(least, order, 1), np.take_along_axis(columns, order, 1)
+
+
+def _nearest_within(points: np.ndarray, count: int) -> Neighbours:
+    centred = points - np.median(points[:: len(points) // 8 + 1], axis=0)
+    squares = centred @ centred.T
+    norms = squares.diagonal().copy()
+    squares *= -2
+    squares += norms  # the row's own norm changes no rank, and is added below
     np.fill_diagonal(squares, np.inf)
-    nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
-    return np.sqrt(np.take_along_axis(squares, nearest, 1)), nearest
+    least, nearest = _least(squares, count)
+    own = norms[:, None]
+    return np.sqrt(np.maximum(least + own, 1e-13 * own)), nearest  # less is rounding error
 
 
-def _neighbours(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Distances and indices of `count` neighbours, nearest first; approximate among many points."""
+def _neighbours(points: np.ndarray, count: int) -> Neighbours:
+    """The `count` nearest others of each point; approximate among many points."""
     if len(points) <= _TREES * _LEAF_CASES:
-        distances, indices = _nearest_within(points, count)
-    else:
-        random, shape = np.random.default_rng(0), (len(points), _TREES, count)
-        distances, indices = np.empty(shape), np.empty(shape, np.intp)
-        for tree in range(_TREES):
-            for leaf in _leaves(points, random):
-                distances[leaf, tree], within = _nearest_within(points[leaf], count)
-                indices[leaf, tree] = leaf[within]
-        order = np.argsort(indices.reshape(len(points), -1), axis=1)
-        distances = np.take_along_axis(distances.reshape(order.shape), order, 1)
-        indices = np.take_along_axis(indices.reshape(order.shape), order, 1)
-        distances[:, 1:][indices[:, 1:] == indices[:, :-1]] = np.inf  # found by several trees
-    order = np.argsort(distances, axis=1)[:, :count]
-    return np.take_along_axis(distances, order, 1), np.take_along_axis(indices, order, 1)
+        return _nearest_within(points, count)
+    random, shape = np.random.default_rng(0), (len(points), count)
+    distances, indices = np.full(shape, np.inf), np.full(shape, -1)
+    for _ in range(_TREES):
+        for leaf in _leaves(points, random):
+            found, within = _nearest_within(points[leaf], count)
+            # Earlier neighbours that are in this leaf have been considered again.
+            earlier = np.where(np.isin(indices[leaf], leaf), np.inf, distances[leaf])
+            distances[leaf], kept = _least(np.hstack([earlier, found]), count)
+            indices[leaf] = np.take_along_axis(np.hstack([indices[leaf], leaf[within]]), kept, 1)
+    return distances, indices
