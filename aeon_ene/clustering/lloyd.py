@@ -1,0 +1,86 @@
+"""Lloyd's algorithm: assign the cases and update the centres, until nothing is gained."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aeon_ene import engine
+from aeon_ene.alignment import NoPathError
+from aeon_ene.clustering.updates import Centres, Update, fingerprint
+from aeon_ene.estimators.cases import Cases
+from aeon_ene.measures.catalogue import Metric
+
+_LEAST_RELATIVE_GAIN = 1e-4  # of an iteration of `descend`
+
+
+class EmptyClusterError(ValueError):
+    """No choice of cases as centres gave every cluster a case."""
+
+
+class Clustering(NamedTuple):
+    centres: Centres
+    labels: np.ndarray
+    inertia: float
+    n_iter: int
+
+
+@dataclass(frozen=True)
+class Lloyd:
+    """What every start of one fit shares. Both loops yield the clustering after each iteration."""
+
+    cases: Cases
+    metric: Metric
+    update: Update
+    max_iter: int
+    tol: float
+    runtime: engine.Runtime
+
+    def _assign(self, centres: Centres, n_iter: int) -> Clustering:
+        """While a cluster is empty, the case that is farthest from its centre takes it over."""
+        centres = list(centres)
+        for _ in range(len(centres) + 1):
+            found = engine.nearest(Cases(centres).job(self.metric, self.cases), 1, self.runtime)
+            labels, distances = found.indices[:, 0], found.distances[:, 0]
+            if np.isinf(distances.max()):
+                raise NoPathError
+            sizes = np.bincount(labels, minlength=len(centres))
+            if sizes.all():
+                return Clustering(centres, labels, float(distances.sum()), n_iter)
+            centres[sizes.argmin()] = self.cases.X[distances.argmax()]
+        raise EmptyClusterError
+
+    def iterate(self, centres: Centres) -> Iterator[Clustering]:
+        """aeon's loop, which ends when the inertia changes by less than `tol` either way.
+
+        Elastic averages need not lower the inertia, so the labels often go round in a cycle until
+        `max_iter`. Whole turns of it are skipped.
+        """
+        current, seen = self._assign(centres, 1), dict[tuple[bytes, float], int]()
+        yield current
+        while current.n_iter < self.max_iter:
+            previous = current
+            current = self._assign(self.update(current.labels, current.centres), current.n_iter + 1)
+            if abs(previous.inertia - current.inertia) < self.tol:
+                yield current
+                return
+            if self.update.from_labels_alone:
+                state = fingerprint(previous.labels), previous.inertia
+                if period := current.n_iter - seen.setdefault(state, current.n_iter):
+                    remaining = (self.max_iter - current.n_iter) % period
+                    current = current._replace(n_iter=self.max_iter - remaining)
+            yield current
+
+    def descend(self, centres: Centres) -> Iterator[Clustering]:
+        """End when the inertia falls by little, and never take an iteration that raises it."""
+        current = self._assign(centres, 1)
+        yield current
+        while current.n_iter < self.max_iter:
+            previous = current
+            current = self._assign(self.update(current.labels, current.centres), current.n_iter + 1)
+            gain = previous.inertia - current.inertia
+            if gain >= 0:
+                yield current
+            if gain <= max(self.tol, _LEAST_RELATIVE_GAIN * previous.inertia):
+                return

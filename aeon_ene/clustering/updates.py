@@ -1,0 +1,98 @@
+"""The ways in which k-means gets new centres from its clusters."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+
+from aeon_ene import engine
+from aeon_ene.alignment import aeon_average, petitjean_step
+from aeon_ene.engine import Collection, Runtime
+from aeon_ene.measures.catalogue import Metric
+
+Centres = list[np.ndarray]
+
+_PASSES_IN_AN_AVERAGE = 20  # about how many matrices of its cases a barycentre takes as long as
+
+
+def fingerprint(values: np.ndarray) -> bytes:
+    return blake2b(values.tobytes(), digest_size=16).digest()
+
+
+def _members(labels: np.ndarray, k: int) -> list[np.ndarray]:
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels, minlength=k))[:-1])
+
+
+class Update:
+    """Maps the labels and the centres that gave them to the next centres."""
+
+    from_labels_alone = False  # whether equal labels always give equal centres
+
+    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
+        raise NotImplementedError
+
+
+class Means(Update):
+    from_labels_alone = True
+
+    def __init__(self, X: np.ndarray):
+        self.X = X
+
+    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
+        return [self.X[members].mean(axis=0) for members in _members(labels, len(centres))]
+
+
+def _average(
+    shared: tuple[Collection, Mapping[str, Any]], members: np.ndarray, runtime: Runtime
+) -> np.ndarray:
+    cases, keywords = shared
+    return aeon_average(cases.take(members), runtime, **keywords).center
+
+
+class Barycentres(Update):
+    """aeon's update: each cluster is averaged anew, by its `elastic_barycenter_average`.
+
+    Unless that draws random numbers, a cluster that has been seen before is not averaged again.
+    """
+
+    def __init__(self, cases: Collection, keywords: Mapping[str, Any], n_jobs: int | None):
+        self.shared, self.runtime = (cases, keywords), Runtime("cpu", n_jobs)
+        start = keywords.get("init_barycenter")
+        random_start = isinstance(start, str) and start == "random"
+        self.from_labels_alone = keywords["method"] == "petitjean" and not random_start
+        self.known: dict[bytes, np.ndarray] = {}
+
+    def _averages(self, clusters: list[np.ndarray]) -> Centres:
+        """A task for each cluster if that keeps the threads busy; else they share each average."""
+        cases, _ = self.shared
+        if not self.from_labels_alone or len(clusters) < engine.thread_count(self.runtime.n_jobs):
+            return [_average(self.shared, members, self.runtime) for members in clusters]
+        cells = cases.longest**2 * cases.channels
+        work = _PASSES_IN_AN_AVERAGE * cells * sum(map(len, clusters))
+        return list(engine.map(_average, self.shared, clusters, self.runtime, work))
+
+    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
+        clusters = _members(labels, len(centres))
+        if not self.from_labels_alone:
+            return self._averages(clusters)
+        if len(self.known) > max(len(labels), 1000):  # so that they never far outgrow the data
+            self.known.clear()
+        keys = [fingerprint(members) for members in clusters]
+        new = {key: members for key, members in zip(keys, clusters) if key not in self.known}
+        self.known.update(zip(new, self._averages(list(new.values())), strict=True))
+        return [self.known[key] for key in keys]
+
+
+class Steps(Update):
+    """Each centre takes one step of Petitjean's method from where it is."""
+
+    def __init__(self, cases: Collection, metric: Metric, n_jobs: int | None):
+        self.cases, self.metric, self.runtime = cases, metric, Runtime("cpu", n_jobs)
+
+    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
+        return [
+            petitjean_step(self.cases.take(members), centre, self.metric, self.runtime)
+            for members, centre in zip(_members(labels, len(centres)), centres, strict=True)
+        ]
