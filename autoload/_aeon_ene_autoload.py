@@ -47,6 +47,7 @@ class Finder:
             "aeon.classification.shapelet_based",
             "aeon.clustering",
             "aeon.regression.distance_based",
+            "aeon.testing.expected_results.expected_distance_results",
             "aeon.transformations.collection",
         }
     )

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, on_device
-from aeon_ene.engine.schedule.paths import paths
+from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, on_device, paths
 from aeon_ene.measures.catalogue import resolve
 
 

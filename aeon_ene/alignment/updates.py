@@ -6,8 +6,7 @@ Every plan here pairs the cases, down the rows, with one centre.
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.engine import Runtime, compiled
-from aeon_ene.engine.cpu.paths import PathPlan, Paths, align
+from aeon_ene.engine import PathPlan, Paths, Runtime, align, compiled
 
 
 @compiled

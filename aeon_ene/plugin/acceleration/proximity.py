@@ -1,0 +1,83 @@
+"""aeon's Proximity Tree, and through it Proximity Forest. A node sends all its cases on at once."""
+
+from collections.abc import Callable, Hashable
+
+import aeon.distances
+import numpy as np
+from aeon.classification.distance_based import ProximityTree
+from aeon.utils.numba.stats import gini_gain
+
+from aeon_ene import engine
+from aeon_ene.engine import Runtime
+from aeon_ene.plugin.acceleration.common import Cases, is_aeons, job_for
+
+# An exemplar for each label, the name of a distance, and its parameters.
+Splitter = tuple[dict[Hashable, np.ndarray], str, dict[str, float]]
+
+_ON_SLOPES = {"ddtw": "dtw", "wddtw": "wdtw"}  # the tree takes the derivatives itself
+_NEAR_TIE = 1 + 1e-9  # distances within this ratio may be in another order in aeon's arithmetic
+
+
+def _select(X: Cases, cases: np.ndarray) -> Cases:
+    return X[cases] if isinstance(X, np.ndarray) else [X[case] for case in cases]
+
+
+def _branches(splitter: Splitter, X: Cases, slopes: Cases) -> np.ndarray:
+    """For each case, the number of its nearest exemplar."""
+    by_label, name, params = splitter
+    exemplars = list(by_label.values())
+    if name in _ON_SLOPES:
+        name, X = _ON_SLOPES[name], slopes
+    job = job_for(name, params, X, exemplars)
+    if job is None:  # as for "euclidean" on unequal lengths, where the tree relies on aeon's cut
+        matrix, unsure = np.empty((len(X), len(exemplars))), np.arange(len(X))
+    else:
+        matrix = engine.matrix(job, Runtime())
+        close = matrix <= matrix.min(axis=1, keepdims=True) * _NEAR_TIE
+        unsure = np.flatnonzero((close.sum(axis=1) > 1) & (name != "lcss"))  # LCSS counts exactly
+    aeons = getattr(aeon.distances, f"{name}_distance")
+    for case in unsure:
+        matrix[case] = [aeons(X[case], exemplar, **params) for exemplar in exemplars]
+    return matrix.argmin(axis=1)
+
+
+def best_splitter(
+    stock: Callable[..., tuple[Splitter, list[list[int]]]],
+    tree: ProximityTree,
+    X: Cases,
+    slopes: Cases,
+    y: np.ndarray,
+    labels: np.ndarray,
+    random: np.random.RandomState,
+) -> tuple[Splitter, list[list[int]]]:
+    """The first random splitter with the greatest Gini gain, and the cases of each branch."""
+    if not is_aeons(tree):
+        return stock(tree, X, slopes, y, labels, random)
+    members, spread = {label: np.flatnonzero(y == label) for label in labels}, None
+    candidates = []
+    for _ in range(tree.n_splitters):
+        exemplars, name, params, spread = tree._get_candidate_splitter(
+            X, slopes, random, members, spread
+        )
+        branches = _branches((exemplars, name, params), X, slopes)
+        parts = [np.flatnonzero(branches == branch) for branch in range(len(labels))]
+        gain = gini_gain(y, [y[part] for part in parts])
+        candidates.append((gain, (exemplars, name, params), parts))
+    _, splitter, parts = max(candidates, key=lambda candidate: candidate[0])
+    return splitter, [part.tolist() for part in parts]
+
+
+def predict_proba(stock: Callable[..., np.ndarray], tree: ProximityTree, X: Cases) -> np.ndarray:
+    if not is_aeons(tree):
+        return stock(tree, X)
+    slopes, result = tree._get_derivatives(X), np.empty((len(X), len(tree.classes_)))
+    waiting = [(tree._root, np.arange(len(X)))]
+    while waiting:
+        node, cases = waiting.pop()
+        if node.is_leaf:
+            result[cases] = node.class_distribution
+        elif len(cases):
+            branches = _branches(node.splitter, _select(X, cases), _select(slopes, cases))
+            for branch, label in enumerate(node.splitter[0]):
+                waiting.append((node.children[label], cases[branches == branch]))
+    return result
