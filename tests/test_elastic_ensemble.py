@@ -1,16 +1,23 @@
 """The fast Elastic Ensemble against aeon's."""
 
+import aeon.distances
 import numpy as np
 import pytest
-from aeon.classification.distance_based import ElasticEnsemble
+from aeon.classification.distance_based import ElasticEnsemble, _time_series_neighbors
 from aeon.datasets import load_unit_test
 
-from aeon_ene import FastElasticEnsemble, accelerate
+from aeon_ene import FastElasticEnsemble
 
 import naive
 
 X, y = (part[::2] for part in load_unit_test("train"))
 X, queries = X / 500 + naive.walks(0, 10, 24) / 3, load_unit_test("test")[0] / 500
+
+
+def aeons_pair_by_pair(X, Y, method, n_jobs, **params):
+    """aeon's scalar functions, which other tests compile too; its pairwise ones take a minute."""
+    function = getattr(aeon.distances, f"{method}_distance")
+    return np.array([[function(x, y, **params) for y in Y] for x in X])
 
 
 @pytest.mark.parametrize(
@@ -34,10 +41,9 @@ X, queries = X / 500 + naive.walks(0, 10, 24) / 3, load_unit_test("test")[0] / 5
 def test_settings_weights_and_votes_are_aeons(params, monkeypatch):
     # aeon leaves ties, which LCSS is full of, to argpartition; we give them to the lowest index.
     monkeypatch.setattr(np, "argpartition", lambda a, kth, axis: np.argsort(a, axis, "stable"))
-    ours = FastElasticEnsemble(**params).fit(X, y)
-    with accelerate():  # only so that aeon's eight pairwise functions need not compile
-        theirs = ElasticEnsemble(**params).fit(X, y)
-        np.testing.assert_array_equal(ours.predict_proba(queries), theirs.predict_proba(queries))
+    monkeypatch.setattr(_time_series_neighbors, "pairwise_distance", aeons_pair_by_pair)
+    ours, theirs = FastElasticEnsemble(**params).fit(X, y), ElasticEnsemble(**params).fit(X, y)
+    np.testing.assert_array_equal(ours.predict_proba(queries), theirs.predict_proba(queries))
     assert ours.get_metric_params() == theirs.get_metric_params()
     np.testing.assert_array_equal(ours.train_accs_by_classifier_, theirs.train_accs_by_classifier_)
 

@@ -1,12 +1,14 @@
 """ENE against the paper's two algorithms, done by hand."""
 
+import pickle
+
 import numpy as np
 import pytest
 from aeon.classification import DummyClassifier
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.datasets import load_arrow_head, load_gunpoint
 
-from aeon_ene import ENEClassifier, FastKNeighborsClassifier
+from aeon_ene import ENEClassifier, FastKNeighborsClassifier, engine
 from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 
 import naive
@@ -158,6 +160,32 @@ def test_classes_of_one_case_give_equal_weights(rule):
     assert "".join(ene.predict(X + 0.01 * naive.walks(1, 5, 30))) == "abcde"
 
 
+def test_the_seed_reaches_the_members_that_have_none(arrows):
+    X, y, queries, *_ = arrows
+    members = [(f"{seed}", DummyClassifier("uniform", random_state=seed)) for seed in (None, 7)]
+    fits = [ENEClassifier(members, random_state=seed).fit(X, y) for seed in (0, 0, 1)]
+    first, again, other = ([m.predict(queries).tolist() for m in e.estimators_] for e in fits)
+    assert first == again and first[0] != other[0] and first[1] == other[1]
+    assert members[0][1].random_state is None
+
+
+def test_max_shift_is_the_band_of_cdtw(arrows):
+    X, y, queries, *_ = arrows
+    knn = ENEClassifier(["cdtw"], max_shift=2).fit(X, y).estimators_[0]
+    expected = naive.pairwise(queries, X, "dtw", window=2.5 / X.shape[2]).min(axis=1)
+    np.testing.assert_allclose(knn.kneighbors(queries)[0][:, 0], expected)
+
+
+@pytest.mark.parametrize("rule", ["cawpe", "stacked"])
+def test_queries_are_laid_out_once_for_all_members(arrows, rule, monkeypatch):
+    X, y, queries, *_ = arrows
+    ene, layouts = pickle.loads(pickle.dumps(ENEClassifier(rule=rule).fit(X, y))), []
+    collect = engine.collect
+    monkeypatch.setattr(engine, "collect", lambda X, name: layouts.append(X) or collect(X, name))
+    ene.predict(queries)
+    assert sorted(map(len, layouts)) == [len(queries), len(X)]
+
+
 def test_verbose_draws_a_bar(arrows, capsys):
     ENEClassifier().fit(*arrows[:2])
     assert capsys.readouterr().err == ""
@@ -178,6 +206,8 @@ def test_verbose_draws_a_bar(arrows, capsys):
         ({"members": [("x", DummyClassifier())], "rule": "stacked"}, "member 'x' is not a KNN"),
         ({"window": 1.5}, "window must be"),
         ({"window": "best"}, "or 'auto'"),
+        ({"max_shift": 1.5}, "max_shift must be an integer"),
+        ({"max_shift": 2, "window": "auto"}, "give only one"),
         ({"validation": 1}, "number of folds"),
         ({"validation": "cv"}, "validation must be one of"),
         ({"validation": "subsets"}, "two cases for each of the 6 members, but there are 11"),

@@ -91,3 +91,28 @@ def test_unequal_lengths_are_resampled_where_the_measure_needs_it(method):
 def test_bad_parameters_fail_in_fit(params, message):
     with pytest.raises((TypeError, ValueError), match=message):
         FastKNeighborsClassifier(**params).fit(X, labels)
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"distance": lambda x, y: x - y}, r"one real number, got an array of shape \(1, 20\)"),
+        ({"distance": lambda x, y: None}, "one real number, got None"),
+        ({"distance": lambda x, y: np.nan}, "the distance function returned NaN"),
+        ({"distance": lambda x, y: -1, "weights": "distance"}, "distances of at least 0"),
+        ({"weights": lambda d: 1.0}, "a number for each of the 3 distances"),
+        ({"weights": lambda d: d[:2]}, "a number for each of the 3 distances"),
+        ({"weights": lambda d: -d}, "numbers of at least 0"),
+        ({"weights": lambda d: 0 * d}, "not all 0"),
+        ({"weights": lambda d: np.nan * d}, r"it gave \[nan nan nan\]"),
+    ],
+)
+def test_what_a_users_function_returns_is_checked(params, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        FastKNeighborsClassifier(n_neighbors=3, **params).fit(X, labels).predict(queries)
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+def test_an_infinite_weight_decides_alone():
+    knn = FastKNeighborsClassifier(n_neighbors=5, weights=lambda d: 1 / d).fit(X, labels)
+    np.testing.assert_array_equal(knn.predict_proba(X[:3]), np.eye(3))

@@ -54,6 +54,7 @@ def _stretch(series: np.ndarray, length: int) -> np.ndarray:
     """Linear interpolation along the last axis, with both ends kept."""
     if series.shape[-1] == length:
         return series
+    series = series.astype(np.float64, copy=False)  # differences of unsigned values would wrap
     places = np.linspace(0, series.shape[-1] - 1, length)
     before = places.astype(int)
     low, high = series[..., before], series[..., np.minimum(before + 1, series.shape[-1] - 1)]
