@@ -13,7 +13,7 @@ from aeon_ene.classification.ene import ENEClassifier
 from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
 from aeon_ene.engine.data.intake import check_axes
 from aeon_ene.estimators.cases import Series, checked
-from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.stored import State, Stored
 from aeon_ene.estimators.targets import count_of
 
 try:
@@ -74,7 +74,7 @@ class SktimeClassifier(Stored, BaseClassifier):
         "capability:unequal_length": True,
         "capability:predict_proba": True,
     }
-    _columns: dict[str, Any] | None = None  # the fields of the training frame's `Columns`
+    _columns: dict[str, Any]  # the fields of `Columns`, if the training data had any
 
     def __init__(self, estimator: AeonClassifier | None = None):
         self.estimator = estimator
@@ -125,7 +125,7 @@ class SktimeClassifier(Stored, BaseClassifier):
 
     def _read_queries(self, X: object) -> Reading:
         self.check_is_fitted()
-        return self._read(X, None if self._columns is None else Columns(**self._columns))
+        return self._read(X, Columns(**self._columns) if hasattr(self, "_columns") else None)
 
     def _fit_by(self, method: Callable[..., Any], X: object, y: object, **options: object) -> Any:
         reading = self._read(X, count=count_of(y))
@@ -146,6 +146,14 @@ class SktimeClassifier(Stored, BaseClassifier):
 
     def _predict_proba(self, X: Panel) -> np.ndarray:
         return self.estimator_.predict_proba(_to_cases(X))
+
+    def _to_state(self) -> State:
+        state = super()._to_state()
+        for name in "_X_metadata", "_y_metadata":
+            if state.get(name):  # sktime notes the kind of each column in a private enumeration
+                kinds = [int(kind) for kind in state[name]["feature_kind"]]
+                state[name] = {**state[name], "feature_kind": kinds}
+        return state
 
     @classmethod
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, object]]:

@@ -51,13 +51,16 @@ def pass_runtime(runtime: Runtime, member: BaseEstimator) -> BaseEstimator:
 class EngineEstimator(Stored, BaseCollectionEstimator):
     """The base of the four kinds of estimator. It goes before any class of aeon's."""
 
+    # aeon merges the `_tags` that each base has or inherits. Inherited defaults would undo the
+    # tags of a stock estimator that comes later among the bases.
+    _tags: dict[str, object] = {}
     metadata_: dict[str, Any]
-    _columns: dict[str, Any] | None = None  # the fields of the training frame's `Columns`
+    _columns: dict[str, Any]  # the fields of `Columns`, if the training data had any
 
     @property
     def feature_names_in_(self) -> np.ndarray:
         """The column names that `fit` saw, if it saw any. Later frames are matched to them."""
-        if self._columns is None:
+        if not hasattr(self, "_columns"):
             raise AttributeError(f"this {type(self).__name__} was not fitted to a frame")
         return np.array(self._columns["names"], object)
 
@@ -159,7 +162,7 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
 
     def _read_queries(self, X: object, count: int | None = None) -> Reading:
         self._require_fitted()
-        like = None if self._columns is None else Columns(**self._columns)
+        like = Columns(**self._columns) if hasattr(self, "_columns") else None
         reading = read_collection(X, like=like, count=count)
         cases = self._checked(reading.cases, copy=False)
         (channels, length), fitted = cases[0].shape, self.metadata_["n_channels"]
@@ -187,6 +190,12 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
         from aeon_ene.estimators.out_of_core import predict_blocks
 
         return predict_blocks(self, X, method)
+
+    def reset(self, keep: str | list[str] | None = None) -> Self:
+        """Forget the fit, and whatever was cached from it."""
+        for name in self._cached():
+            delattr(self, name)
+        return super().reset(keep)
 
     def set_params(self, **params: object) -> Self:
         """Set parameters. `n_jobs` and `device` also reach the members of a fitted ensemble."""

@@ -72,13 +72,15 @@ class Stored:
         if cls.__name__ in ESTIMATORS and cls.__module__.startswith("aeon_ene."):
             cls.__module__ = "aeon_ene"  # what a pickle names
 
+    def _cached(self) -> list[str]:
+        """The names of the cached attributes that have a value."""
+        kind = type(self)
+        return [n for n in vars(self) if isinstance(getattr(kind, n, None), cached_attribute)]
+
     def _to_state(self) -> State:
         """The attributes, as plain data."""
-        state = {
-            name: value
-            for name, value in vars(self).items()
-            if not isinstance(getattr(type(self), name, None), cached_attribute)
-        }
+        cached = self._cached()
+        state = {name: value for name, value in vars(self).items() if name not in cached}
         for name in self._records.keys() & state.keys():
             state[name] = to_plain(state[name])
         return state
