@@ -132,7 +132,10 @@ def test_no_estimate_learns_coin_flips_from_copies_or_from_a_group(cls):
 
 
 def test_folds_keep_groups_whole_and_are_otherwise_aeons():
-    model, stock = FastKNeighborsClassifier("euclidean"), KNeighborsTimeSeriesClassifier("euclidean")
+    model, stock = (
+        FastKNeighborsClassifier("euclidean"),
+        KNeighborsTimeSeriesClassifier("euclidean"),
+    )
     np.testing.assert_array_equal(
         model.fit_predict(X, y, cv_size=3), stock.fit_predict(X, y, cv_size=3)
     )

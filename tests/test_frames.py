@@ -172,6 +172,7 @@ def two_levels(second, names=None):
         (two_levels([0, 1]), "9 columns look more like time"),
         (two_levels(["x", "y"]), "must be time, but it holds text such as 'x'"),
         (two_levels([0, 1], ["case", "channel"]).iloc[:, :2], "it is named 'channel'"),
+        (panel(X, range(12), dated).swaplevel(), "the level before it looks more like time"),
         (panel(X).unstack(), "several column levels"),
         (panel(X).rename({5: 4}, level=1), "case 's0' of X has the time 4 twice"),
         (panel(X).assign(label="run"), "column 'label' has 'run'"),
@@ -182,10 +183,16 @@ def two_levels(second, names=None):
         ([case[:1].T for case in X], "9 channels of one sample"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:X has 7 channels")
 def test_what_cannot_be_read_rightly_is_refused(data, message):
     for call in knn().fit, lambda data, _: pairwise_distance(data, method="dtw"):
         with pytest.raises((TypeError, ValueError), match=message):
             call(data, y)
+
+
+def test_a_label_for_each_row_of_a_panel_is_refused():
+    with pytest.raises(ValueError, match="12 cases.* a value for each of its 108 rows"):
+        knn().fit(panel(X), y.repeat(9))
 
 
 def test_time_in_the_channel_axis():
@@ -208,7 +215,9 @@ def test_trailing_nan_is_called_padding():
     padded[4, :, 6:] = np.nan
     for data in padded, [*padded, X[0, :, :5]]:
         for call in knn().fit, lambda data, _: pairwise_distance(data, method="dtw"):
-            with pytest.raises(ValueError, match="case 4 .* last 3 samples, which is padding. Trim"):
+            with pytest.raises(
+                ValueError, match="case 4 .* last 3 samples, which is padding. Trim"
+            ):
                 call(data, y)
     padded[4, 0, 2] = np.nan
     with pytest.raises(ValueError, match="case 4 of X contains NaN; put aeon_ene.GapFiller"):

@@ -19,8 +19,14 @@ from pandas.api.types import infer_dtype
 from aeon_ene.engine.data.intake import Cases
 
 _TIME_INDEXES = pd.DatetimeIndex, pd.TimedeltaIndex, pd.PeriodIndex
-_TIME_NAME = re.compile(r"t|time.*|date.*|step|sample", re.IGNORECASE)
-_CHANNEL_NAME = re.compile(r"(channel|dim|dimension|variable|sensor|feature)s?", re.IGNORECASE)
+_TIME_NAME = re.compile(
+    r"(t|time_?(point|stamp|step|index|idx)?|date(time)?|step|hour|minute|second)s?", re.IGNORECASE
+)
+_CASE_OR_CHANNEL_NAME = re.compile(
+    r"(.*_)?(id|case|instance|subject|trial|recording|session|run|rep(etition)?|label|class"
+    r"|channel|dim(ension)?|variable|sensor|feature)s?",
+    re.IGNORECASE,
+)
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"}
 
 
@@ -219,26 +225,41 @@ def _time_ranks(frame: pd.DataFrame, name: str) -> tuple[np.ndarray, bool]:
 
 def _not_a_panel(name: str, reason: str) -> ValueError:
     return ValueError(
-        f"the last row level of {name} must be time, but {reason}. If time is in the columns, pass "
-        f"an array of shape (cases, channels, time), or {name}.to_numpy() if each row is a case. "
-        "If the level is time, name it 'time'"
+        f"the last row level of {name} must be time, but {reason}. If each row is a case, pass "
+        f"{name}.to_numpy(), and if each is a channel, an array of shape (cases, channels, time). "
+        "If another level is time, put it last; if this one is, name it 'time'"
     )
 
 
-def _read_panel(frame: pd.DataFrame, name: str) -> Reading:
+def _require_time_last(frame: pd.DataFrame, longest: int, name: str) -> None:
+    """Refuse a frame whose last row level is numbers, if its labels show time to be elsewhere."""
+    index = frame.index
+    if _CASE_OR_CHANNEL_NAME.fullmatch(str(index.names[-1])):
+        raise _not_a_panel(name, f"it is named {index.names[-1]!r}")
+    if _is_time(index.levels[-2]):
+        raise _not_a_panel(name, "the level before it looks more like time")
+    many_columns = frame.shape[1] >= max(longest, 2) and _is_numbered(frame.columns)
+    if many_columns or _is_time(frame.columns):
+        raise _not_a_panel(name, f"its {frame.shape[1]} columns look more like time")
+
+
+def _read_panel(frame: pd.DataFrame, name: str, count: int | None) -> Reading:
     if not len(frame):
         raise ValueError(f"{name} has no cases")
     owners = frame.index.droplevel(-1)
     codes, ids = owners.factorize()
     if codes.min() < 0:
         raise ValueError(f"row {codes.argmin()} of {name} has no case in its index")
+    if count == len(frame) != len(ids):
+        raise ValueError(
+            f"{name} has {len(ids)} cases, with time in the last level of its index, but y has a "
+            f"value for each of its {count} rows. Give one for each case, or pass "
+            f"{name}.to_numpy() if each row is a case"
+        )
     ranks, timed = _time_ranks(frame, name)
     lengths = np.bincount(codes)
-    if not timed and _CHANNEL_NAME.fullmatch(str(frame.index.names[-1])):
-        raise _not_a_panel(name, f"it is named {frame.index.names[-1]!r}")
-    many_columns = frame.shape[1] > lengths.max() and _is_numbered(frame.columns)
-    if not timed and (many_columns or _is_time(frame.columns)):
-        raise _not_a_panel(name, f"its {frame.shape[1]} columns look more like time")
+    if not timed:
+        _require_time_last(frame, lengths.max(), name)
     keys = codes.astype(np.int64) * (ranks.max() + 1) + ranks
     order = np.argsort(keys, kind="stable")
     for row in order[1:][np.diff(keys[order]) == 0][:1]:
@@ -266,7 +287,7 @@ def _read_wide(frame: pd.DataFrame, name: str, like: Columns | None, count: int 
             f"every column of a wide frame is a time point, but {name} has the column "
             f"{labels[text.index(True)]!r} among others that are not named by text; drop it"
         )
-    if _as_times(frame.index) is not None and not _is_time(frame.columns):
+    if _is_time(frame.index) and not _is_time(frame.columns):
         seen = like is not None and sorted(like.names) == sorted(labels)
         if seen and like is not None and like.kind == "channels":
             return _read_list([frame], name, time_in_rows=True)
@@ -312,7 +333,7 @@ def read_collection(
         if _is_nested(X):
             reading = _read_nested(X, name)
         elif X.index.nlevels > 1:
-            reading = _read_panel(X, name)
+            reading = _read_panel(X, name, count)
         else:
             reading = _read_wide(X, name, like, count)
     elif isinstance(X, list | tuple) and any(isinstance(x, pd.Series | pd.DataFrame) for x in X):

@@ -3,10 +3,7 @@
 from typing import Any
 
 import numpy as np
-from aeon.base import BaseCollectionEstimator
-from sklearn import config_context
-from sklearn.base import is_classifier
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from aeon_ene.estimators.cases import Series
 from aeon_ene.measures.checks import integer
@@ -14,32 +11,22 @@ from aeon_ene.measures.checks import integer
 DEFAULT_FOLDS = 10
 
 
-def cross_validated(
-    estimator: BaseCollectionEstimator,
-    X: Series,
-    y: np.ndarray,
-    method: str,
-    cv_size: int,
-    together: np.ndarray | None,
-    fit_keywords: dict[str, np.ndarray],
-) -> np.ndarray:
-    """By aeon's folds, or by folds that never part cases with one value of `together`."""
-    count = integer("cv_size", cv_size, 2)
-    if together is not None and together.max() + 1 < len(y):
-        count = min(count, together.max() + 1)
-        if is_classifier(estimator):
-            count = max(min(count, np.unique(y, return_counts=True)[1].max()), 2)
-        splitter = StratifiedGroupKFold if is_classifier(estimator) else GroupKFold
-        folds = list(splitter(count).split(y, y, together))
-    elif is_classifier(estimator):
-        folds = min(count, int(np.unique(y, return_counts=True)[1].min()))
-        if folds < 2:
+def splits(
+    y: np.ndarray, cv_size: int, groups: np.ndarray | None, stratified: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The kept and the held cases of aeon's folds, or of folds of whole groups if there are any."""
+    count = min(integer("cv_size", cv_size, 2), len(y))
+    class_sizes = np.unique(y, return_counts=True)[1]
+    if groups is None or groups.max() + 1 == len(y):
+        if not stratified:
+            return list(KFold(count).split(y))
+        if class_sizes.min() < 2:
             raise ValueError("cross-validation needs at least 2 cases of every class")
-    else:
-        folds = min(count, len(y))
-    copy = estimator.clone(getattr(estimator, "random_state", None))
-    with config_context(enable_metadata_routing=False):
-        return cross_val_predict(copy, X, y, cv=folds, method=method, params=fit_keywords)
+        return list(StratifiedKFold(min(count, class_sizes.min())).split(y, y))
+    count = min(count, groups.max() + 1)
+    if stratified and class_sizes.min() >= count:
+        return list(StratifiedGroupKFold(count).split(y, y, groups))
+    return list(GroupKFold(count).split(y, y, groups))
 
 
 # aeon looks for these two in the body of a class that is tagged "capability:train_estimate", so

@@ -6,19 +6,30 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import is_classifier
 from sklearn.metrics import get_scorer
 
 from aeon_ene.datasets.frames import in_case_order
 from aeon_ene.estimators.base import EngineEstimator
-from aeon_ene.estimators.cases import Series
+from aeon_ene.estimators.cases import Series, select
 from aeon_ene.estimators.copies import group_copies
-from aeon_ene.estimators.estimates import DEFAULT_FOLDS, cross_validated
+from aeon_ene.estimators.estimates import DEFAULT_FOLDS, splits, spread
 from aeon_ene.estimators.targets import as_weights, count_of
 
 Metric = str | Callable[..., float]
 
 
+def _of_cases(per_case: dict[str, np.ndarray], kept: np.ndarray) -> dict[str, np.ndarray]:
+    """The keywords of `fit` for some of the cases. One group leaves none to validate on."""
+    part = {name: values[kept] for name, values in per_case.items()}
+    if "groups" in part and np.ptp(part["groups"]) == 0:
+        del part["groups"]
+    return part
+
+
 class SupervisedEstimator(EngineEstimator):
+    """The base of `EngineClassifier` and `EngineRegressor`."""
+
     def predict(self, X: object) -> np.ndarray:
         """The label or target of each case of X."""
         return self._predict(self._queries(X))
@@ -59,11 +70,16 @@ class SupervisedEstimator(EngineEstimator):
         **per_case: np.ndarray,
     ) -> np.ndarray:
         together = self._left_out_together(X, y, per_case.get("groups"))
+        folds = splits(y, cv_size, together, stratified=is_classifier(self))
         taken = inspect.signature(self.fit).parameters
         for_fit = {name: values for name, values in per_case.items() if name in taken}
-        estimates = cross_validated(self, X, y, method, cv_size, together, for_fit)
+        model, parts = self.clone(getattr(self, "random_state", None)), []
+        for kept, held in self._progress.steps(folds, "folds"):
+            model.fit(select(X, kept), y[kept], **_of_cases(for_fit, kept))
+            found = getattr(model, method)(select(X, held))
+            parts.append(spread(found, model.classes_, self.classes_) if found.ndim == 2 else found)
         self._fit(X, y, **for_fit)
-        return estimates
+        return np.concatenate(parts)[np.concatenate([held for _, held in folds]).argsort()]
 
     def _score(
         self,
