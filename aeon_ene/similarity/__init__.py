@@ -1,1 +1,14 @@
-"""The views, kernels and ridge under ENEPlus."""
+"""The similarities under ENEPlus's classifier, regressor and clusterer.
+
+From series to a prediction:
+
+- `batch` lays series out once, in standard units. `channels` weighs their channels.
+- `views`, `shapelets` and `subsequences` turn each series into an array, and `recipe` names them.
+- `members` takes the distance between two such views, for each member.
+- `blend` adds the members' distances up to one similarity, a kernel.
+- `ridge` regresses on that kernel, and `calibration` turns its scores into probabilities.
+- `stacking` joins the last three, for the members of ENEPlus or any others.
+- `estimator` is what the three estimators share, and `explanations` traces a prediction.
+
+`kernels` holds the compiled loops.
+"""

@@ -1,72 +1,95 @@
-"""The members of ENEPlus: each a view of the series, and a distance between two such views."""
+"""The members of ENEPlus by name: each a view of the series, and a distance between two views."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene import engine
-from aeon_ene.estimators.cases import Cases, Series, median_length
-from aeon_ene.measures.catalogue import resolve
-from aeon_ene.similarity.views import Outline, Spectrum, Subsequences
+from aeon_ene.similarity import standards
+from aeon_ene.similarity.batch import Batch
+from aeon_ene.similarity.kernels.scanning import Form
+from aeon_ene.similarity.shapelets import Shapelets
+from aeon_ene.similarity.subsequences import Subsequences
+from aeon_ene.similarity.views import Bands, Outline, Spectrum, Steps, even_starts
 
-_VALUES_IN_A_TASK = 1 << 15
-
-
-def _warped(X: Series, slopes: bool, cost_exponent: int) -> tuple[Any, str, dict[str, Any]]:
-    # Two random points in standard units cost about `cost_exponent` for each channel.
-    params = {"warp_penalty": 0.16 * cost_exponent * len(X[0]), "cost_exponent": cost_exponent}
-    return Outline(X, slopes), "adtw", {"window": 0.3, **params}
-
-
-# name: (references, random) -> the view, and the distance between two of them
-RECIPE: dict[str, Any] = {
-    "warped": lambda X, random: _warped(X, False, 2),
-    "warped_slopes": lambda X, random: _warped(X, True, 1),
-    "subsequences": lambda X, random: (Subsequences(X, random, False, False), "euclidean", {}),
-    "shapes": lambda X, random: (Subsequences(X, random, True, False), "euclidean", {}),
-    "slope_shapes": lambda X, random: (Subsequences(X, random, True, True), "euclidean", {}),
-    "spectrum": lambda X, random: (Spectrum(X), "euclidean", {}),
+View = Outline | Steps | Bands | Spectrum | Subsequences | Shapelets
+# What a stored model calls each kind of view.
+VIEWS: dict[str, type[View]] = {
+    "outline": Outline,
+    "steps": Steps,
+    "bands": Bands,
+    "spectrum": Spectrum,
+    "subsequences": Subsequences,
+    "shapelets": Shapelets,
 }
 
+CODES = "codes"  # ED on bytes; any other distance is one of the engine's measures
+_OUTLINE, _STEPS, _BANDS = 48, 256, 64  # the most entries for a channel
+_MOST_ENTRIES = 1 << 14  # over all channels
 
-def _view_batch(view: Any, batch: Series, runtime: engine.Runtime) -> np.ndarray:
-    return view(batch)
+
+class Design(NamedTuple):
+    """How to make a member."""
+
+    # From a sample of the training cases, the channels' weights and a source of randomness.
+    view: Callable[[Batch, np.ndarray, np.random.RandomState], View]
+    distance: str
+    cost_exponent: int = 2  # of ADTW
 
 
-class ViewMember:
-    """A distance between views of series, with the references that it is measured against.
+def _entries(sample: Batch, most: int) -> int:
+    return max(min(most, _MOST_ENTRIES // sample.cube.shape[1]), 1)
 
-    A pickle holds the references as series; their views are made again when first needed.
-    """
 
-    def __init__(self, name: str, X: Series, y: np.ndarray, seed: int, n_jobs: Any):
-        self.view, self.distance, self.params = RECIPE[name](X, np.random.RandomState(seed))
-        self.X, self.y, self.n_jobs, self.device = X, y, n_jobs, "cpu"
-        views = self._views(X)
-        self.standard = self.view.standard.of(views)
-        self._viewed: Cases | None = Cases(self.standard(views))
+def _outline(sample: Batch, *_: object, slopes: bool) -> Outline:
+    return Outline(even_starts(sample.cube.shape[2], _OUTLINE), slopes)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_viewed": None}
 
-    def _views(self, X: Series) -> np.ndarray:
-        size = len(X[0]) * median_length(X)
-        step, work = max(_VALUES_IN_A_TASK // size, 1), self.view.cost * size * len(X)
-        batches = [X[first : first + step] for first in range(0, len(X), step)]
-        runtime = engine.Runtime(n_jobs=self.n_jobs)
-        return np.concatenate(list(engine.map(_view_batch, self.view, batches, runtime, work)))
+def _steps(sample: Batch, *_: object) -> Steps:
+    return Steps(even_starts(sample.cube.shape[2], _entries(sample, _STEPS)))
 
-    def _distances(self, X: Series | None) -> np.ndarray:
-        references = self._viewed = self._viewed or Cases(self.standard(self._views(self.X)))
-        queries = None if X is None else Cases(self.standard(self._views(X)))
-        job = references.job(resolve(self.distance, self.params), queries, np.float32)
-        matrix = engine.matrix(job, engine.Runtime(self.device, self.n_jobs))
-        return np.sqrt(matrix) if job.metric.band else matrix
 
-    def kneighbors(self, X: Series, n_neighbors: int) -> tuple[np.ndarray, np.ndarray]:
-        distances = self._distances(X)
-        indices = np.argsort(distances, axis=1, kind="stable")[:, :n_neighbors]
-        return np.take_along_axis(distances, indices, 1), indices
+def _bands(sample: Batch, *_: object) -> Bands:
+    return Bands.of(sample.cube.shape[2], _entries(sample, _BANDS))
 
-    def predict(self, X: Series) -> np.ndarray:
-        return self.y[self._distances(X).argmin(axis=1)]
+
+def _spectrum(sample: Batch, *_: object) -> Spectrum:
+    return Spectrum(standards.of_series(sample.cube))
+
+
+def _subsequences(normalised: bool, differenced: bool) -> Design:
+    view = partial(Subsequences.of, normalised=normalised, differenced=differenced)
+    return Design(view, "squared")
+
+
+# name: the form of its shapelets, and the smoothing as a share of their dilation
+_SHAPELETS = {
+    "pattern": (Form(17, differenced=False, padded=False, centred=True, scaled=True), 1.0),
+    "detail": (Form(5, differenced=False, padded=True, centred=True, scaled=False), 0.0),
+    "level": (Form(9, differenced=False, padded=True, centred=False, scaled=False), 0.5),
+    "slope": (Form(9, differenced=True, padded=True, centred=True, scaled=True), 0.5),
+    "texture": (Form(9, differenced=True, padded=True, centred=True, scaled=False), 0.0),
+}
+
+DEFAULT: dict[str, Design] = {
+    "warped": Design(partial(_outline, slopes=False), "adtw"),
+    "steps": Design(_steps, CODES),
+    "bands": Design(_bands, CODES),
+    **{
+        f"{name}_{pooling}": Design(
+            partial(Shapelets.of, form=form, smoothing=smoothing, extremes=pooling == "extremes"),
+            CODES,
+        )
+        for name, (form, smoothing) in _SHAPELETS.items()
+        for pooling in ("extremes", "matches")
+    },
+}
+RECIPE: dict[str, Design] = {
+    **DEFAULT,
+    "warped_slopes": Design(partial(_outline, slopes=True), "adtw", cost_exponent=1),
+    "spectrum": Design(_spectrum, "squared"),
+    "subsequences": _subsequences(normalised=False, differenced=False),
+    "shapes": _subsequences(normalised=True, differenced=False),
+    "slope_shapes": _subsequences(normalised=True, differenced=True),
+}

@@ -1,24 +1,44 @@
-"""One ridge classifier on the similarity to each reference case, averaged over the members.
+"""One ridge on the similarity to each reference case, added up over any members."""
 
-A member is anything with ``_distances(X)``, the matrix from X to the references, or for
-``X=None`` among them. It should be on the scale of the values, not of their squares.
-"""
-
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from aeon_ene.classification import rules
-from aeon_ene.engine import require_memory
-from aeon_ene.estimators.base import progress
-from aeon_ene.estimators.cases import Series, select
+from aeon_ene import engine
+from aeon_ene.engine import Runtime, require_memory
+from aeon_ene.estimators.cases import Series, median_length, select
 from aeon_ene.measures.checks import integer
-from aeon_ene.similarity import ridge
+from aeon_ene.similarity.blend import Blend, Merits, fit_blend
+from aeon_ene.similarity.calibration import Calibration, calibrate
+from aeon_ene.similarity.ridge import Ridge, tune
+from aeon_ene.similarity.supervision import Supervision
 
-_QUERIES_AT_ONCE = 1024
-_STRAY = 1.5  # nearest-neighbour distance over the median distance; real cases seldom pass 1.1
+# Each member's squared distances from some series to the references, or for None among them.
+Distances = Callable[[Series | None, Runtime], Iterable[np.ndarray]]
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
+
+_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE = 240, 1 << 20
+
+
+class Stack(NamedTuple):
+    """A fitted stack, but for its members."""
+
+    references: np.ndarray  # indices in the training data
+    labels: np.ndarray  # the class of each reference
+    blend: Blend
+    coefficients: np.ndarray  # (outputs, references)
+    intercepts: np.ndarray
+    penalty: float
+    isolation: np.ndarray | None  # of the training cases, in order of size
+    calibration: Calibration | None  # None in a regressor
+
+
+class Fitted(NamedTuple):
+    stack: Stack
+    merits: Merits
+    left_out: np.ndarray | None  # each case's probabilities or value, if they were asked for
 
 
 def check_references(max_references: int | None, cases: int, members: int) -> None:
@@ -29,125 +49,110 @@ def check_references(max_references: int | None, cases: int, members: int) -> No
     require_memory(size, what, "lower max_references")
 
 
-def _without_self(distances: np.ndarray) -> np.ndarray:
-    return np.where(np.eye(len(distances), dtype=bool), np.inf, np.minimum(distances, 1e30))
+def in_batches(
+    task: Callable[[Shared, Series, Runtime], Result],
+    shared: Shared,
+    X: Series,
+    references: int,
+    runtime: Runtime,
+    cases: np.ndarray | None = None,
+) -> Iterator[Result]:
+    """Yield ``task(shared, batch, runtime)`` for batches of X, or of its `cases`, in order."""
+    cases = np.arange(len(X)) if cases is None else cases
+    size = len(X[0]) * median_length(X)
+    parts = engine.batches(len(cases), min(_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE // size), runtime)
+    batches = (select(X, cases[part]) for part in parts)
+    if len(parts) == 1 and len(cases) * size <= _SAMPLES_AT_ONCE // 64:
+        return iter([task(shared, next(batches), runtime)])
+    work = len(cases) * (6000 * size + 2000 * references)
+    return engine.map(task, shared, batches, runtime, work, len(parts))
 
 
-def _median_positive(distances: np.ndarray) -> float:
-    usable = distances[(distances > 0) & (distances < np.inf)]
-    return float(np.median(usable)) if usable.size else 1.0
+def _blended(
+    shared: tuple[Blend, Distances], X: Series, runtime: Runtime
+) -> tuple[np.ndarray, np.ndarray]:
+    blend, distances = shared
+    return blend(distances(X, runtime))
 
 
-def _similarity(distances: np.ndarray, scale: float) -> np.ndarray:
-    """1 for equal cases, and 0.4 at the median distance."""
-    return 1 / (1 + 1.5 * np.square(np.minimum(np.divide(distances, scale, dtype=float), 1e30)))
-
-
-def _batches(count: int) -> list[np.ndarray]:
-    return np.split(np.arange(count), range(_QUERIES_AT_ONCE, count, _QUERIES_AT_ONCE))
-
-
-class Blend(NamedTuple):
-    """From the members' distances to one similarity for each reference that is `kept`."""
-
-    scales: np.ndarray
-    gains: np.ndarray
-    kept: np.ndarray
-
-    def __call__(self, matrices: Iterable[np.ndarray]) -> np.ndarray:
-        parts = zip(matrices, self.scales, self.gains, strict=True)
-        total: Any = sum(gain * _similarity(d, scale) for d, scale, gain in parts)
-        return total[:, self.kept]
-
-    def of(self, members: Sequence[Any], X: Series, rows: np.ndarray) -> np.ndarray:
-        batch = select(X, rows)
-        return self(member._distances(batch) for member in members)
-
-
-class Stack(NamedTuple):
-    references: np.ndarray  # the indices in the training data of those that are kept
-    labels: np.ndarray
-    blend: Blend
-    fit: ridge.Fit
-
-    def probabilities(self, owner: Any, members: Sequence[Any], X: Series) -> np.ndarray:
-        batches = progress(owner, _batches(len(X)), "predict")
-        scores = [self.fit.scores(self.blend.of(members, X, rows)) for rows in batches]
-        return self.fit.probabilities(np.vstack(scores))
-
-    def influences(
-        self, members: Sequence[Any], X: Series, classes: np.ndarray, count: int
-    ) -> pd.DataFrame:
-        """The references that add most to the score of each query's predicted class."""
-        count, tables = min(integer("n_cases", count), len(self.references)), []
-        for rows in _batches(len(X)):
-            similarities = self.blend.of(members, X, rows)
-            predicted = self.fit.scores(similarities).argmax(axis=1)
-            added = similarities * self.fit.coefficients.T[predicted]
-            top = np.argsort(-added, axis=1, kind="stable")[:, :count]
-            columns = {
-                "query": rows.repeat(count),
-                "prediction": classes[predicted].repeat(count),
-                "case": self.references[top].ravel(),
-                "label": classes[self.labels[top]].ravel(),
-                "contribution": np.take_along_axis(added, top, 1).ravel(),
-            }
-            tables.append(pd.DataFrame(columns))
-        return pd.concat(tables, ignore_index=True)
-
-
-def _strays(matrices: list[np.ndarray], y: np.ndarray) -> np.ndarray:
-    """The references that most members find far from every other, unless a class has only those.
-
-    Ridge regression would give the label of such a case to every query that is a little unusual.
-    """
-    isolation = [
-        _without_self(matrix).min(axis=1) / _median_positive(matrix) for matrix in matrices
-    ]
-    stray = np.median(isolation, axis=0) > _STRAY
-    return stray & np.isin(y, y[~stray])
-
-
-def _fit_blend(matrices: list[np.ndarray], y: np.ndarray, errors: Any) -> tuple[Blend, np.ndarray]:
-    """The blend, and the members' error rates; these are by leave-one-out unless they are given."""
-    kept = ~_strays(matrices, y)
-    scales, contrasts, own_errors = np.empty((3, len(matrices)))
-    for m, matrix in enumerate(matrices):
-        own = matrix[np.ix_(kept, kept)]
-        scales[m] = _median_positive(own)
-        contrasts[m] = 1 - _similarity(own, scales[m]).mean()
-        own_errors[m] = np.mean(y[kept][_without_self(own).argmin(axis=1)] != y[kept])
-    errors = own_errors if errors is None else errors
-    gains = rules.weights("stacked", errors) / np.where(contrasts > 0, contrasts, np.inf)
-    return Blend(scales, gains, kept), errors
+def _isolation(remoteness: np.ndarray, groups: np.ndarray, of_references: np.ndarray) -> np.ndarray:
+    """How remote the nearest reference of another group is."""
+    return remoteness.min(axis=1, initial=np.inf, where=groups[:, None] != of_references)
 
 
 def fit_stack(
-    owner: Any,
-    members: Sequence[Any],
+    distances: Distances,
     X: Series,
-    y: np.ndarray,
+    known: Supervision,
     references: np.ndarray,
-    error_rates: Any = None,
-) -> tuple[Stack, np.ndarray, np.ndarray]:
-    """The stack, the members' error rates, and every case's leave-one-out probabilities.
+    runtime: Runtime,
+    estimate: bool,
+) -> Fitted:
+    """Fit to all of X. The members hold its cases `references`."""
+    matrices, groups = list(distances(None, runtime)), known.groups[references]
+    blend, merits = fit_blend(matrices, known.take(references))
+    many = len(X) > 4 * len(references)
+    similarities = np.empty((len(X), len(references)), np.float32 if many else np.float64)
+    isolation = np.empty(len(X))
+    similarities[references], remoteness = blend(matrices)
+    isolation[references] = _isolation(remoteness, groups, groups)
+    del matrices, remoteness
+    others = np.delete(np.arange(len(X)), references)
+    for rows, remote in in_batches(_blended, (blend, distances), X, len(groups), runtime, others):
+        cases, others = np.split(others, [len(rows)])
+        similarities[cases] = rows
+        isolation[cases] = _isolation(remote, known.groups[cases], groups)
 
-    The members hold the cases `references` of X. All of X but the strays trains the ridge.
-    """
-    matrices = [member._distances(None) for member in progress(owner, members, "distances")]
-    blend, errors = _fit_blend(matrices, y[references], error_rates)
-    kept, strays = references[blend.kept], references[~blend.kept]
-    others = np.delete(np.arange(len(y)), references)
-    cases = np.concatenate([kept, others])
-    many = len(cases) > 4 * len(kept)
-    features = np.empty((len(cases), len(kept)), np.float32 if many else np.float64)
-    features[: len(kept)] = blend(matrices)[blend.kept]
-    del matrices
-    for rows in progress(owner, _batches(len(others)), "fit") if len(others) else ():
-        features[len(kept) + rows] = blend.of(members, X, others[rows])
-    fit, scores = ridge.fit_ridge(features, y[cases])
-    stack, left_out = Stack(kept, y[kept], blend, fit), np.empty((len(y), scores.shape[1]))
-    left_out[cases] = fit.probabilities(scores)
-    if len(strays):
-        left_out[strays] = stack.probabilities(owner, members, select(X, strays))
-    return stack, errors, left_out
+    ridge = Ridge(similarities, references, known)
+    tuned, outputs = tune(ridge), known.targets.shape[1]
+    calibration = calibrate(tuned, known, isolation) if outputs > 1 else None
+    stack = Stack(
+        references,
+        known.strata[references],
+        blend,
+        ridge.coefficients(tuned.penalty),
+        np.zeros(outputs),
+        tuned.penalty,
+        np.sort(isolation[known.weights > 0]),
+        calibration,
+    )
+    if not estimate:
+        return Fitted(stack, merits, None)
+    (scores,) = ridge.left_out(np.arange(len(X)), np.array([tuned.penalty]))
+    return Fitted(stack, merits, calibration(scores, isolation) if calibration else scores)
+
+
+def scores_of(stack: Stack, similarities: np.ndarray) -> np.ndarray:
+    # Unlike a matrix product, this rounds the same whatever else is in the batch.
+    return np.einsum("qr,or->qo", similarities, stack.coefficients) + stack.intercepts
+
+
+def _score_batch(
+    shared: tuple[Stack, Distances], X: Series, runtime: Runtime
+) -> tuple[np.ndarray, np.ndarray]:
+    stack, distances = shared
+    similarities, remoteness = stack.blend(distances(X, runtime))
+    return scores_of(stack, similarities), remoteness.min(axis=1)
+
+
+def evaluate(
+    stack: Stack, distances: Distances, X: Series, runtime: Runtime
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores of each query, and its isolation: how remote its nearest reference is."""
+    parts = in_batches(_score_batch, (stack, distances), X, len(stack.references), runtime)
+    scores, isolation = map(np.concatenate, zip(*parts, strict=True))
+    return scores, isolation
+
+
+def probabilities(stack: Stack, distances: Distances, X: Series, runtime: Runtime) -> np.ndarray:
+    assert stack.calibration
+    return stack.calibration(*evaluate(stack, distances, X, runtime))
+
+
+def novelty(stack: Stack, distances: Distances, X: Series, runtime: Runtime) -> np.ndarray:
+    """The share of the training cases that are less isolated than each query."""
+    usual = stack.isolation
+    if usual is None:  # a model of format 1 did not keep it
+        remoteness = stack.blend(distances(None, runtime))[1]
+        usual = np.sort(_isolation(remoteness, stack.references, stack.references))
+    return np.searchsorted(usual, evaluate(stack, distances, X, runtime)[1]) / len(usual)

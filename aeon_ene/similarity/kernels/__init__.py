@@ -1,0 +1,1 @@
+"""The compiled loops under the similarities. They stand apart so that their cache stays fresh."""
