@@ -7,14 +7,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
-from aeon_ene.estimators.base import ANY_SERIES, TakesGroupsAndWeights
+from aeon_ene.estimators.base import ANY_SERIES, Seed, TakesGroupsAndWeights
 from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.measures.checks import number
 from aeon_ene.similarity import explanations, stacking
-from aeon_ene.similarity.estimator import Seed, StackedEstimator
+from aeon_ene.similarity.estimator import StackedEstimator
 from aeon_ene.similarity.supervision import Supervision
 
 
@@ -99,7 +99,9 @@ class ENEPlusClassifier(TakesGroupsAndWeights, StackedEstimator, EngineClassifie
                 f"class_weight must be None, 'balanced' or a dict, got {self.class_weight!r}"
             )
         if len(np.unique(codes[weights > 0])) < 2:
-            raise ValueError("sample_weight and class_weight must leave weight on 2 classes or more")
+            raise ValueError(
+                "sample_weight and class_weight must leave weight on 2 classes or more"
+            )
         return weights
 
     def _fit(

@@ -10,12 +10,12 @@ from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
 from aeon_ene.engine import Runtime
-from aeon_ene.estimators.base import ANY_SERIES
+from aeon_ene.estimators.base import ANY_SERIES, Seed
 from aeon_ene.estimators.cases import Series, select
 from aeon_ene.estimators.clusterer import EngineClusterer
 from aeon_ene.measures.checks import integer
 from aeon_ene.similarity.blend import Blend, even_blend
-from aeon_ene.similarity.estimator import Seed, SimilarityEstimator
+from aeon_ene.similarity.estimator import SimilarityEstimator
 from aeon_ene.similarity.stacking import Distances, in_batches
 from aeon_ene.similarity.supervision import Supervision
 

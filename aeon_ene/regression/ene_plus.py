@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aeon_ene.estimators.base import ANY_SERIES, TakesGroupsAndWeights
+from aeon_ene.estimators.base import ANY_SERIES, Seed, TakesGroupsAndWeights
 from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.regressor import EngineRegressor
 from aeon_ene.similarity import stacking
-from aeon_ene.similarity.estimator import Seed, StackedEstimator
+from aeon_ene.similarity.estimator import StackedEstimator
 from aeon_ene.similarity.supervision import Supervision
 
 

@@ -52,7 +52,7 @@ def _unit(squares: np.ndarray) -> float:
 
 
 def _kernel(squares: np.ndarray, unit: float, narrowness: float) -> tuple[np.ndarray, float]:
-    """One member's similarities, times the gain that puts a case 1 above the mean; and that gain."""
+    """One member's similarities, times the gain that puts a case 1 above the mean; and the gain."""
     similarities = Blend(*np.array([[unit], [narrowness], [1.0]]))([squares])[0]
     contrast = 1 - similarities.mean()
     gain = 1 / contrast if contrast > 1e-9 else 1.0

@@ -37,7 +37,7 @@ class Calibration(NamedTuple):
 
 
 def _softmax_of_least_loss(tuned: Tuned, with_biases: bool) -> tuple[float, np.ndarray]:
-    """As in Platt's method, the targets keep some doubt; else perfect scores would give certainty."""
+    """As in Platt's method, targets keep some doubt; else perfect scores would give certainty."""
     scores, (count, classes) = tuned.scores, tuned.scores.shape
     doubt, weights = 0.5 / (count + 2), tuned.judges.weights[:, None]
     wanted = weights * np.where(tuned.judges.targets > 0, 1 - doubt, doubt / (classes - 1))

@@ -42,7 +42,10 @@ def channel_weights(sample: Batch, known: Supervision) -> np.ndarray:
     agreement = targets @ targets.T * (known.groups[:, None] != known.groups)
     summaries = [_centred_ranks(summary.astype(np.float32)) for summary in _summaries(sample)]
     evidence = np.array(
-        [max(_evidence(summary[:, c].copy(), agreement) for summary in summaries) for c in range(count)]
+        [
+            max(_evidence(summary[:, c].copy(), agreement) for summary in summaries)
+            for c in range(count)
+        ]
     )
     if evidence.max() < _TRUSTED:
         return np.ones(count)

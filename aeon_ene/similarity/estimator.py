@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.utils import check_random_state
 
-from aeon_ene.estimators.base import EngineEstimator
+from aeon_ene.estimators.base import EngineEstimator, Seed
 from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import one_of
@@ -14,8 +14,6 @@ from aeon_ene.similarity.members import Members, fit_members
 from aeon_ene.similarity.recipe import DEFAULT, RECIPE
 from aeon_ene.similarity.stacking import Fitted, Stack
 from aeon_ene.similarity.supervision import Supervision
-
-Seed = int | np.random.RandomState | None
 
 
 class SimilarityEstimator(EngineEstimator):

@@ -64,7 +64,10 @@ def influences(
     count = min(integer("n_cases", n_cases), len(stack.references))
     values, vectors = spectrum(stack.blend(distances(None, runtime))[0])
     values = values + stack.penalty
-    inverse, targets = vectors / values @ vectors.T, stack.coefficients @ vectors * values @ vectors.T
+    inverse, targets = (
+        vectors / values @ vectors.T,
+        stack.coefficients @ vectors * values @ vectors.T,
+    )
     targets -= targets.min(axis=0)  # so a reference counts only for its own class
     shared = stack, distances, inverse, targets, count
     parts = in_batches(_most_influential, shared, X, len(inverse), runtime)
@@ -94,7 +97,7 @@ def importance(
     n_spans: int,
     runtime: Runtime,
 ) -> pd.DataFrame:
-    """How far the predicted class's lead falls when a span is taken from a case of another class."""
+    """How far the predicted class's lead falls when a span comes from a case of another class."""
     assert stack.calibration
     similarities, remoteness = stack.blend(distances(query[None], runtime))
     (predicted,), (channels, length) = _predicted(stack, similarities, remoteness), query.shape

@@ -54,7 +54,7 @@ class Supervision(NamedTuple):
         return used & (counts[self.strata] > 1)
 
     def balanced(self, size: int | None, random: np.random.RandomState) -> np.ndarray:
-        """`size` cases that have weight, shared as equally as the classes allow, and all present."""
+        """`size` cases that have weight, shared as equally as can be among all the classes."""
         used = np.flatnonzero(self.weights)
         if size is None or size >= len(used):
             return used

@@ -1,6 +1,7 @@
 """The paper's two algorithms: weigh the members, and let them answer."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from aeon_ene.classification.ene.members import (
 from aeon_ene.classification.ene.validation import Labelled
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.tuning import best_setting, settings_grid
+from aeon_ene.engine import Runtime
 from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, Seed, TakesGroups
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.classifier import EngineClassifier
@@ -31,6 +33,14 @@ from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.similarity import stacking
+from aeon_ene.similarity.explanations import influences
+from aeon_ene.similarity.supervision import Supervision
+
+
+def _squared_distances(
+    members: list[FastKNeighborsClassifier], X: Series | None, _: Runtime
+) -> Iterator[np.ndarray]:
+    return (np.square(member._distances(X)) for member in members)
 
 
 class ENEClassifier(TakesGroups, EngineClassifier):
@@ -56,7 +66,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         Error rates and the window come from a stratified sample of at most this many cases.
         Members still predict from all cases.
     max_references : int or None, default=2000
-        Under "stacked", distances are taken to a stratified sample of at most this many cases.
+        Under "stacked", distances are taken to a class-balanced sample of at most this many cases.
     n_jobs : int, default=1
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
@@ -89,6 +99,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
     _fit_predict, _fit_predict_proba = estimate_labels, estimate_probabilities
+    _records = {"_stack": stacking.Stack}
 
     def __init__(
         self,
@@ -121,7 +132,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         data = Labelled(Cases(X), y, group_copies(X, y, groups), self.classes_)
         self._fit_members(data, only_copies=groups is None)
         if self.rule == "stacked":
-            self._fit_stack(data)
+            self._fit_stack(data, estimate=False)
         return self
 
     def _fit_members(self, data: Labelled, only_copies: bool) -> list[np.ndarray]:
@@ -143,7 +154,8 @@ class ENEClassifier(TakesGroups, EngineClassifier):
     def _predict_proba(self, X: Series) -> np.ndarray:
         """The paper's Algorithm 2. Only the members that the rule listens to are run."""
         if self.rule == "stacked":
-            return self._stack.probabilities(self, self._stacked, X)
+            with self._progress.stage("predict"):
+                return stacking.probabilities(self._stack, self._distances, X, self._runtime)
         queries, voters = Cases(X), self._voters()
         steps = self._progress.steps(voters, "predict")
         votes = [probabilities(self.estimators_[m], queries) for m in steps]
@@ -162,16 +174,22 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         X = self._queries(X)
         if self.rule != "stacked":
             raise ValueError(f"influences needs rule='stacked'; under {self.rule!r}, use explain")
-        return self._stack.influences(self._stacked, X, self.classes_, n_cases)
+        return influences(self._stack, self._distances, X, self.classes_, n_cases, self._runtime)
 
-    def _fit_stack(self, data: Labelled) -> np.ndarray:
-        X, y = data.cases.X, data.y
-        random = check_random_state(self.random_state)
-        chosen = stratified_sample(y, self.max_references, random)
-        references = data.cases.subset(chosen)
-        self._stacked = [fit_member(fast_twin(m), references, y[chosen]) for m in self.estimators_]
-        arguments = X, np.searchsorted(self.classes_, y), chosen, self.error_rates_
-        self._stack, _, left_out = stacking.fit_stack(self, self._stacked, *arguments)
+    @property
+    def _distances(self) -> stacking.Distances:
+        return partial(_squared_distances, self._stacked)
+
+    def _fit_stack(self, data: Labelled, estimate: bool) -> np.ndarray | None:
+        known = Supervision.of_classes(np.searchsorted(self.classes_, data.y), data.groups)
+        chosen = known.balanced(self.max_references, check_random_state(self.random_state))
+        references, labels = data.cases.subset(chosen), data.y[chosen]
+        self._stacked = [fit_member(fast_twin(m), references, labels) for m in self.estimators_]
+        with self._progress.stage("fit"):
+            self._stack, merits, left_out = stacking.fit_stack(
+                self._distances, data.cases.X, known, chosen, self._runtime, estimate
+            )
+        self.weights_ = merits.weights
         return left_out
 
     def _voters(self) -> np.ndarray:
@@ -183,7 +201,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         data = Labelled(Cases(X), y, group_copies(X, y, groups), self.classes_)
         validated = self._fit_members(data, only_copies=groups is None)
         if self.rule == "stacked":
-            return self._fit_stack(data)
+            return self._fit_stack(data, estimate=True)
         voters = self._voters()
         if self.validation == "loo" and len(validated[0]) == len(y):
             votes = [validated[m] for m in voters]

@@ -127,7 +127,7 @@ def _lay_windows(form: Form, bank: np.void, length: int, work: Work) -> int:
             work.taps[row * form.width + tap] = row * pitch + tap * bank.spacing
     for first in range(0, count, LANES):
         _measure(form, bank.used, bank.floor, work, first)
-    # Whole groups of rows run past the last window. NaN loses every comparison, so they add nothing.
+    # Whole groups of rows run past the last window. NaN loses every comparison, so they are inert.
     for window in range(count, count + _ROWS):
         work.norms[window], work.gains[window] = np.nan, 0
     return count
