@@ -1,28 +1,23 @@
-"""What every estimator promises: aeon's checks, awkward data, and safe pickles."""
-
-import pickle
-from pathlib import Path
+"""What every estimator promises: aeon's checks, and awkward data."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from aeon.base import BaseAeonEstimator
 from aeon.classification import BaseClassifier
 from aeon.pipeline import make_pipeline
 from aeon.transformations.collection import Normalizer
+from sklearn.base import is_clusterer
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 import aeon_ene
-from aeon_ene import ENEClassifier, ENEPlusClassifier
-from aeon_ene.estimators import stored
-from aeon_ene.plugin import ESTIMATORS
+from aeon_ene import ENEClassifier, ENEPlusClassifier, FastKNeighborsClassifier
 from aeon_ene.testing import aeon_estimators, check_estimators
 
 import naive
-from stored import make_fixtures
+from stored.make_fixtures import answer
 
 each_estimator = pytest.mark.parametrize("cls", aeon_estimators())
 CLASSIFIERS = [cls for cls in aeon_estimators() if issubclass(cls, BaseClassifier)]
@@ -34,14 +29,20 @@ def targets(cls, labels=y):
 
 
 def answers(model, queries):
-    return getattr(model, "predict_proba", model.predict)(queries)
+    method = next(m for m in ("predict_proba", "predict", "transform") if hasattr(model, m))
+    return answer(model, method, queries)
+
+
+def instance(cls):
+    return cls._create_test_instance().clone(random_state=0)
 
 
 @each_estimator
 def test_aeons_checks(cls):
     outcomes = check_estimators(cls)
     assert set(outcomes.values()) == {"PASSED"}
-    assert any("check_estimator_multithreading" in name for name in outcomes)
+    threaded = any("check_estimator_multithreading" in name for name in outcomes)
+    assert threaded == ("n_jobs" in cls().get_params())
 
 
 @each_estimator
@@ -50,29 +51,45 @@ def test_aeons_checks(cls):
     [(np.nan, "case 11 of X contains NaN.*GapFiller"), (np.inf, "case 11 .*infinity")],
 )
 def test_bad_values_are_named_and_lose_no_model(cls, value, message):
-    model, bad = cls._create_test_instance().fit(X, targets(cls)), X.copy()
+    if cls is aeon_ene.GapFiller and np.isnan(value):
+        pytest.skip("it is the remedy for NaN")
+    model, bad = instance(cls).fit(X, targets(cls)), X.copy()
     bad[11, 0, 3] = value
     expected = answers(model, X)
     with pytest.raises(ValueError, match=message):
-        model.predict(bad)
+        answers(model, bad)
     with pytest.raises(ValueError, match="X has 2 channels, but the training data had 1"):
-        model.predict(np.tile(X, (1, 2, 1)))
+        answers(model, np.tile(X, (1, 2, 1)))
     with pytest.raises(ValueError, match="case 1 of X is empty"):
-        model.predict([X[0], X[1, :, :0]])
-    if cls is aeon_ene.SampledKMeans:  # aeon resets a clusterer before it looks at the data
-        model = model.clone()
+        answers(model, [X[0], X[1, :, :0]])
     with pytest.raises(ValueError, match=message):
         model.fit(bad, targets(cls))
-    if cls is not aeon_ene.SampledKMeans:
+    if hasattr(model, "predict") and not is_clusterer(model):
         with pytest.raises(ValueError, match="Mismatch in number of cases"):
             model.fit(X[:9], targets(cls))
-        np.testing.assert_array_equal(answers(model, X), expected)
+    np.testing.assert_array_equal(answers(model, X), expected)
+
+
+def test_an_interrupted_fit_keeps_the_earlier_model():
+    def interrupt(x, y):
+        raise KeyboardInterrupt
+
+    model = FastKNeighborsClassifier("cid").fit(X, y)
+    with pytest.raises(KeyboardInterrupt):
+        model.set_params(distance=interrupt).fit_predict(X[::-1], y + 5)
+    np.testing.assert_array_equal(model.predict(X), y)
+
+
+@each_estimator
+def test_the_tags_say_that_any_series_will_do(cls):
+    assert cls.get_class_tag("capability:multivariate")
+    assert cls.get_class_tag("capability:unequal_length")
 
 
 @each_estimator
 def test_changing_the_callers_arrays_after_fit_changes_nothing(cls):
     mine, labels = X.copy(), targets(cls).copy()
-    model = cls._create_test_instance().fit(mine, labels)
+    model = instance(cls).fit(mine, labels)
     mine[:], labels[:] = 7, labels[::-1].copy()
     np.testing.assert_array_equal(answers(model, X), answers(model.clone().fit(X, targets(cls)), X))
 
@@ -80,11 +97,11 @@ def test_changing_the_callers_arrays_after_fit_changes_nothing(cls):
 @each_estimator
 def test_forms_of_the_same_data_give_the_same_answers(cls):
     whole = np.rint(X * 10)
-    expected = answers(cls._create_test_instance().fit(whole, targets(cls)), whole)
+    expected = answers(instance(cls).fit(whole, targets(cls)), whole)
     frozen = np.repeat(whole, 2, axis=2)[:, :, ::2]
     frozen.flags.writeable = False
     for form in whole.astype(np.int16), frozen, whole[:, 0], list(whole), pd.DataFrame(whole[:, 0]):
-        model = cls._create_test_instance().fit(form, targets(cls))
+        model = instance(cls).fit(form, targets(cls))
         np.testing.assert_array_equal(answers(model, form), expected)
 
 
@@ -103,7 +120,7 @@ def test_awkward_training_sets(cls, kind):
         data = [x[:, : 1 + i] if i < 2 else x[:, : 24 - i // 4] for i, x in enumerate(X)]
     else:
         data, labels = data[:2], labels[:2]
-    model = cls._create_test_instance().fit(data, labels)
+    model = instance(cls).fit(data, labels)
     probabilities = model.predict_proba(data)
     assert probabilities.min() >= 0 and np.allclose(probabilities.sum(axis=1), 1)
     if kind in ("flat and duplicate", "very short"):
@@ -129,35 +146,3 @@ def test_run_time_parameters_reach_the_members_without_a_refit():
     ene.set_params(n_jobs=2, device="auto")
     assert {(m.n_jobs, m.device) for m in ene._fitted_members()} == {(2, "auto")}
     np.testing.assert_array_equal(ene.predict_proba(X), expected)
-
-
-def test_there_is_a_stored_model_of_every_estimator():
-    assert {type(model).__name__ for model, _ in make_fixtures.models()} >= ESTIMATORS.keys()
-
-
-@pytest.mark.parametrize(
-    "path", sorted(Path(make_fixtures.__file__).parent.glob("*.pickle")), ids=lambda p: p.name
-)
-def test_models_of_every_format_open_in_a_fresh_process(path, python):
-    script = f"""
-        import pickle
-        import numpy as np
-        with open({str(path)!r}, "rb") as file:
-            stored = pickle.load(file)
-        for model, queries, method, expected in stored:
-            np.testing.assert_allclose(getattr(model, method)(queries), expected, atol=1e-4)
-        print(len(stored))
-    """
-    assert int(python(script)) >= len(ESTIMATORS)
-
-
-def test_a_pickle_holds_no_engine_object_and_refuses_a_later_format(monkeypatch):
-    for model, queries in make_fixtures.models():
-        model.predict(queries)
-        assert b"Collection" not in pickle.dumps(model) and b"numba" not in pickle.dumps(model)
-        assert isinstance(model, BaseAeonEstimator) == (type(model).__name__ != "StringKernelSVC")
-    with monkeypatch.context() as later:
-        later.setattr(stored, "FORMAT_VERSION", stored.FORMAT_VERSION + 1)
-        data = pickle.dumps(model)
-    with pytest.raises(ValueError, match="upgrade aeon-ene"):
-        pickle.loads(data)

@@ -13,10 +13,10 @@ from sklearn.utils import check_random_state
 from aeon_ene.classification import rules
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.tuning import Setting, best_setting, settings_grid
+from aeon_ene.classification.voting import member_table
 from aeon_ene.estimators.base import Seed
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.classifier import EngineClassifier
-from aeon_ene.estimators.explaining import member_table
 from aeon_ene.estimators.neighbors import share_cases
 from aeon_ene.estimators.sampling import stratified_sample
 from aeon_ene.estimators.stored import State

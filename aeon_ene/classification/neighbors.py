@@ -54,7 +54,9 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
         return self
 
     def _vote(self, queries: Cases | None, groups: np.ndarray | None = None) -> np.ndarray:
-        distances, indices = self._search(queries, self.n_neighbors, groups)
+        return self._tally(*self._search(queries, self.n_neighbors, groups))
+
+    def _tally(self, distances: np.ndarray, indices: np.ndarray) -> np.ndarray:
         return vote(distances, self.y_[indices], self.weights, self.n_classes_)
 
     def _predict_proba(self, X: Series) -> np.ndarray:

@@ -8,8 +8,7 @@ infinity, sort the cases of a frame by name, and have no room for `groups` or `s
 
 import inspect
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -209,10 +208,6 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
         """What scikit-learn may route to this estimator. aeon's estimators refuse to say."""
         return BaseEstimator.get_metadata_routing(self)
 
-    def _check_setup(self, X: Series) -> None:  # TEMPORARY
-        self._runtime.check()
-        self._check_parameters(X)
-
 
 class TakesGroups(EngineEstimator):
     """For an estimator that validates within `fit`: it has ``_fit(X, y, groups=None)``."""
@@ -241,23 +236,3 @@ class TakesGroupsAndWeights(TakesGroups):
         """
         self._fit_by(self._fit, X, y, groups=groups, sample_weight=sample_weight)
         return self
-
-
-# TEMPORARY: everything below goes once no estimator uses it.
-Versioned = Stored
-
-
-def __getattr__(name: str) -> Any:
-    if name != "FromProbabilities":
-        raise AttributeError(name)
-    from aeon_ene.estimators.classifier import EngineClassifier
-
-    return EngineClassifier
-
-
-def tracked(owner: EngineEstimator, stage: str) -> AbstractContextManager[None]:
-    return owner._progress.stage(stage)
-
-
-def progress(owner: EngineEstimator, steps: Any, stage: str) -> Iterator[Any]:
-    return owner._progress.steps(steps, stage)

@@ -3,9 +3,9 @@
 Leave-one-out on such cases only finds the copy, and so is optimistically biased. Validation leaves
 them out together.
 
-Near copies are found by Euclidean distance, in two ways that do not depend on the units. A few cases
-are much nearer to each other than to any other. Or nearly all cases fall into closed sets of one
-size, whose members are each other's nearest neighbours, as after augmentation with noise.
+Near copies are found by Euclidean distance, in two ways that do not depend on the units. A few
+cases are much nearer to each other than to any other. Or nearly all cases fall into closed sets of
+one size, whose members are each other's nearest neighbours, as after augmentation with noise.
 """
 
 from hashlib import sha256

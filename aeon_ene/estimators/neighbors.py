@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
 from aeon_ene import engine
-from aeon_ene.engine import Job, Runtime, parse_device, precision, thread_count
-from aeon_ene.engine.data.helpers import cached_attribute
+from aeon_ene.engine import Job, Runtime, cached_attribute, parse_device, precision, thread_count
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.leave_out import (
     Neighbours,
@@ -174,9 +173,9 @@ class EngineNeighbors(SupervisedEstimator):
     def _job(self, queries: Cases | None) -> Job:
         return job_for(str(self._distance), self._distance_params, self._cases, queries)
 
-    @property
-    def _search_runtime(self) -> Runtime:
-        return Runtime(self._distance_params.get("device", self.device), self.n_jobs)
+    def _placed(self, runtime: Runtime) -> Runtime:
+        """A device among the `distance_params` takes precedence."""
+        return Runtime(self._distance_params.get("device", runtime.device), runtime.n_jobs)
 
     def _aeons_matrix(self, X: Series) -> np.ndarray:
         method = self._distance
@@ -185,13 +184,16 @@ class EngineNeighbors(SupervisedEstimator):
         options = {"n_jobs": thread_count(self.n_jobs), **self._distance_params}
         return aeon.distances.pairwise_distance(X, self.X_, method=method, **options)
 
-    def _distances(self, X: Series | None) -> np.ndarray:
-        """From X, or the training cases, to each training case; a sum of costs by its root."""
+    def _squared_distances(self, queries: Cases | None, runtime: Runtime) -> np.ndarray:
+        """From the queries, or the training cases, to each training case.
+
+        A sum of costs, such as DTW, is on that scale already.
+        """
         if not on_engine(self._distance):
-            return np.abs(self._aeons_matrix(self.X_ if X is None else X))
-        job = self._job(None if X is None else Cases(X))
-        matrix = engine.matrix(job, self._search_runtime)
-        return np.sqrt(matrix) if job.metric.band or job.metric.name == "squared" else matrix
+            return np.square(self._aeons_matrix(self.X_ if queries is None else queries.X))
+        job = self._job(queries)
+        matrix = engine.matrix(job, self._placed(runtime))
+        return matrix if job.metric.band or job.metric.name == "squared" else np.square(matrix)
 
     def _search(
         self, queries: Cases | None, k: int, groups: np.ndarray | None = None
@@ -202,10 +204,11 @@ class EngineNeighbors(SupervisedEstimator):
         """
         if not on_engine(self._distance):
             return self._search_with_aeon(queries, k, groups)
+        runtime = self._placed(self._runtime)
         with self._progress.stage("search"):
             if groups is None:
-                return engine.nearest(self._job(queries), k, self._search_runtime)
-            return nearest_outside_group(self._job(None), groups, k, self._search_runtime)
+                return engine.nearest(self._job(queries), k, runtime)
+            return nearest_outside_group(self._job(None), groups, k, runtime)
 
     def _search_with_aeon(
         self, queries: Cases | None, k: int, groups: np.ndarray | None

@@ -29,7 +29,7 @@ def predict_blocks(estimator: Any, X: Any, method: str) -> Any:
     """The estimator enters the graph once, however many blocks there are."""
     import dask
 
-    estimator._check_is_fitted()
+    estimator._require_fitted()
     one_of(
         "method",
         method,

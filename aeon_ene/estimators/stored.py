@@ -8,7 +8,8 @@ from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
 
-from aeon_ene.engine.data.helpers import cached_attribute
+from aeon_ene.engine import cached_attribute
+from aeon_ene.estimators.migration import upgrade
 from aeon_ene.measures.registration import pack_measures, unpack_measures
 from aeon_ene.plugin.registry import ESTIMATORS
 
@@ -106,5 +107,7 @@ class Stored:
                 f"this {type(self).__name__} was stored in format {version}, but this release of "
                 f"aeon-ene reads formats up to {FORMAT_VERSION}; upgrade aeon-ene"
             )
+        if version == 1:
+            state = upgrade(type(self), state)
         unpack_measures(state.pop("_measures", {}))
         self._from_state(state)

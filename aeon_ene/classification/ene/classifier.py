@@ -15,19 +15,18 @@ from aeon_ene.classification.ene.members import (
     fast_twin,
     fit_member,
     named_members,
-    probabilities,
     seed_members,
+    squared_distances,
 )
 from aeon_ene.classification.ene.validation import Labelled
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.tuning import best_setting, settings_grid
-from aeon_ene.engine import Runtime
+from aeon_ene.classification.voting import member_table, probabilities
 from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, Seed, TakesGroups
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
-from aeon_ene.estimators.explaining import member_table
 from aeon_ene.estimators.neighbors import share_cases
 from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 from aeon_ene.estimators.stored import State
@@ -35,12 +34,6 @@ from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.similarity import stacking
 from aeon_ene.similarity.explanations import influences
 from aeon_ene.similarity.supervision import Supervision
-
-
-def _squared_distances(
-    members: list[FastKNeighborsClassifier], X: Series | None, _: Runtime
-) -> Iterator[np.ndarray]:
-    return (np.square(member._distances(X)) for member in members)
 
 
 class ENEClassifier(TakesGroups, EngineClassifier):
@@ -178,7 +171,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
 
     @property
     def _distances(self) -> stacking.Distances:
-        return partial(_squared_distances, self._stacked)
+        return partial(squared_distances, self._stacked)
 
     def _fit_stack(self, data: Labelled, estimate: bool) -> np.ndarray | None:
         known = Supervision.of_classes(np.searchsorted(self.classes_, data.y), data.groups)

@@ -1,6 +1,6 @@
 """From the `members` parameter of `ENEClassifier` to classifiers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from aeon.classification import BaseClassifier
@@ -12,8 +12,7 @@ from sklearn.utils import check_random_state
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.engine import Runtime
 from aeon_ene.estimators.base import Seed, pass_runtime
-from aeon_ene.estimators.cases import Cases
-from aeon_ene.estimators.classifier import EngineClassifier
+from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.measures.catalogue import MEASURES
 from aeon_ene.measures.checks import one_of
 
@@ -83,10 +82,9 @@ def fit_member(member: BaseClassifier, cases: Cases, y: np.ndarray) -> BaseClass
     return clone(member).fit(cases.X, y)
 
 
-def probabilities(member: BaseClassifier, queries: Cases) -> np.ndarray:
-    """A member's answers. Ours do not check the queries again, and KNNs share their layout."""
-    if isinstance(member, FastKNeighborsClassifier):
-        return member._vote(queries)
-    if isinstance(member, EngineClassifier):
-        return member._predict_proba(queries.X)
-    return member.predict_proba(queries.X)
+def squared_distances(
+    members: list[FastKNeighborsClassifier], X: Series | None, runtime: Runtime
+) -> Iterator[np.ndarray]:
+    """Each member's matrix, for the stack."""
+    queries = None if X is None else Cases(X)
+    return (member._squared_distances(queries, runtime) for member in members)

@@ -7,8 +7,9 @@ import numpy as np
 from aeon.classification import BaseClassifier
 from sklearn.base import clone
 
-from aeon_ene.classification.ene.members import fast_twin, fit_member, probabilities
+from aeon_ene.classification.ene.members import fast_twin, fit_member
 from aeon_ene.classification.neighbors import FastKNeighborsClassifier
+from aeon_ene.classification.voting import probabilities
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.estimators.estimates import DEFAULT_FOLDS, spread
