@@ -168,9 +168,18 @@ def _shapelets(state: State) -> None:
         state["_sources"] = [_fields(source) for source in state["_sources"]]
 
 
+def _support_kernel(old: object) -> State:
+    """Its module still exists and has a class of that name, so it was loaded as one."""
+    return {name: getattr(old, name) for name in ("name", "strings", "order", "decay")}
+
+
 def _strings(state: State) -> None:
     if "_machine" in state:
         state["_machine"] = _fields(state["_machine"])
+    if "_kernel" in state:
+        state["_kernel"] = _support_kernel(state["_kernel"])
+    if "_kernels" in state:
+        state["_kernels"] = [_support_kernel(kernel) for kernel in state["_kernels"]]
 
 
 def _sampled_kmeans(state: State) -> None:
