@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Collection, Layout
+from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Stored, channel_count, point
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Symbol, fold
@@ -58,17 +58,20 @@ def _typical_distance(cube: np.ndarray) -> float:
     return float(np.partition(squares, middle)[middle]) * cube[0].size if len(squares) else 0.0
 
 
-def sums_of(series: Collection, labels: np.ndarray) -> Sums:
-    """Everything but the two arrays, which a back end sizes for its batch."""
-    cube, unit = series.cube(), 1 << (2 * len(series)).bit_length()
+def sums_of(series: Layout, cube: np.ndarray, labels: np.ndarray) -> Sums:
+    """Everything but the two arrays, which a back end sizes for its batch.
+
+    `cube` is the same series as (cases, time, channels).
+    """
+    unit = 1 << (2 * len(cube)).bit_length()
     farthest = 4.001 * float(np.square(cube - cube.mean(axis=0)).sum(axis=(1, 2)).max())
     scale = 2.0 ** np.floor(np.log2(_EXCLUDED / unit / max(farthest, 1e-250)))
-    points, blocks = channel_count(series.channels), series.longest // BLOCK + 1
+    points, blocks = channel_count(series.channels), cube.shape[1] // BLOCK + 1
     # Where outliers make up most of a distance, it takes more digits to tell neighbours apart.
     units = _FEWEST_UNITS * farthest / max(_typical_distance(cube), 1e-250)
     resolved = _LEAST_KEY + int(min(max(units, _FEWEST_UNITS), _EXCLUDED / unit)) * unit
     labels, times = labels.astype(np.int64), np.arange(blocks * BLOCK)
-    return Sums(series.layout, points, labels, times, scale, unit, resolved, blocks)
+    return Sums(series, points, labels, times, scale, unit, resolved, blocks)
 
 
 @traced

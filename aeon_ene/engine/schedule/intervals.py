@@ -41,7 +41,8 @@ def interval_hits(series: Collection, labels: np.ndarray, runtime: Runtime) -> n
     most = cases  # each batch fills a table of all intervals, so they are few
     if device.kind == "cpu" and work >= workers.UNINTERRUPTED_JOB:
         most = cases // LEAST_STEPS + 1
-    shared = sums_of(series, labels), np.ascontiguousarray(series.cube().transpose(1, 2, 0))
+    cube = series.cube()
+    shared = sums_of(series.layout, cube, labels), np.ascontiguousarray(cube.transpose(1, 2, 0))
     total = np.zeros((length, length), np.int32)
     for counts in ordered_map(_count, shared, batches(cases, most, runtime), runtime, work):
         total += counts[:length, 1 : length + 1]

@@ -1,0 +1,96 @@
+"""FastKMeans, the silhouette and the neighbour graph, beside aeon and scikit-learn."""
+
+import resource
+from functools import partial
+
+import numpy as np
+from aeon.clustering import TimeSeriesKMeans
+from aeon.distances import pairwise_distance as aeons_matrix
+from sklearn import metrics
+from sklearn.neighbors import KNeighborsTransformer
+
+from aeon_ene import FastKMeans, NeighborsTransformer
+from aeon_ene.clustering import silhouette_score
+
+from harness import fastest, header, load, main, once, row, seconds, times, walks
+
+
+def both_splits(name, folder):
+    X, y, queries, truth = load(name, folder)
+    return np.concatenate([X, queries]), np.concatenate([y, truth])
+
+
+def k_means(folder):
+    """One start of at most five iterations, since aeon takes minutes for a whole fit."""
+    header("k-means", "Cases × length", "Distance", "`FastKMeans`", "`TimeSeriesKMeans`", "Ratio")
+    for name in "ItalyPowerDemand", "SyntheticControl", "GunPoint":
+        X, y = both_splits(name, folder)
+        for distance in "dtw", "msm":
+            params = {"distance": distance, "n_init": 1, "max_iter": 5, "random_state": 0}
+            fast, stock = (cls(len(set(y)), **params) for cls in (FastKMeans, TimeSeriesKMeans))
+            stock.fit(X[:20, :, :10].copy())
+            ours, theirs = fastest(partial(fast.fit, X))[0], once(partial(stock.fit, X))[0]
+            np.testing.assert_array_equal(fast.labels_, stock.labels_)
+            np.testing.assert_allclose(fast.cluster_centers_, stock.cluster_centers_, atol=1e-9)
+            size = f"{len(X):,} × {X.shape[2]}"
+            row(name, size, distance.upper(), seconds(ours), seconds(theirs), times(theirs / ours))
+
+
+def algorithms(folder):
+    """Means over three seeds, each with one start."""
+    header("DTW", "Restart", "Refine", "Inertia, refine over restart", "ARI: restart, refine")
+    for name in "ItalyPowerDemand", "SyntheticControl", "CBF":
+        X, y = both_splits(name, folder)
+        model, means = FastKMeans(len(set(y)), distance="dtw", n_init=1), []
+        for algorithm in "restart", "refine":
+            model.set_params(algorithm=algorithm).fit(X[:100])
+            runs = []
+            for seed in range(3):
+                elapsed = once(partial(model.set_params(random_state=seed).fit, X))[0]
+                runs.append(
+                    [elapsed, model.inertia_, metrics.adjusted_rand_score(y, model.labels_)]
+                )
+            means.append(np.mean(runs, axis=0))
+        elapsed, inertia, index = np.transpose(means)
+        indices = ", ".join(f"{value:.2f}" for value in index)
+        row(name, *map(seconds, elapsed), f"{inertia[1] / inertia[0]:.3f}", indices)
+
+
+def large(_):
+    """Run it alone: the peak is that of the whole process."""
+    X, model = walks(0, 300_000, 48), FastKMeans(10, distance="dtw", n_init=1, random_state=0)
+    model.clone().set_params(algorithm="refine", max_iter=2).fit(X[:30_000])
+    elapsed = once(partial(model.fit, X))[0]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kilobytes
+    expected = aeons_matrix(X[:200], model.cluster_centers_, method="dtw").argmin(axis=1)
+    np.testing.assert_array_equal(model.labels_[:200], expected)
+    header("DTW, k = 10, one start", "Time", "Iterations", "Peak memory")
+    row("300,000 random walks of length 48", seconds(elapsed), model.n_iter_, f"{peak:.2f} GB")
+
+
+def without_the_matrix(folder):
+    X, y = both_splits("CBF", folder)
+    aeons_matrix(X[:2], method="dtw")
+    matrix_time, matrix = once(partial(aeons_matrix, X, method="dtw"))
+    header(f"CBF, {len(X)} cases, DTW", "aeon-ene", "scikit-learn on aeon's matrix", "Ratio")
+    graph = KNeighborsTransformer(n_neighbors=10, metric="precomputed")
+    for title, fast, stock in [
+        (
+            "Silhouette",
+            lambda: silhouette_score(X, y, method="dtw"),
+            lambda: metrics.silhouette_score(matrix, y, metric="precomputed"),
+        ),
+        (
+            "Graph of 10 neighbours",
+            lambda: NeighborsTransformer(10).fit_transform(X).data,
+            lambda: graph.fit_transform(matrix).data,
+        ),
+    ]:
+        (ours, found), (theirs, expected) = fastest(fast), once(stock)
+        np.testing.assert_allclose(found, expected)
+        theirs += matrix_time
+        row(title, seconds(ours), seconds(theirs), times(theirs / ours))
+
+
+if __name__ == "__main__":
+    main(__doc__, large, k_means, algorithms, without_the_matrix)
