@@ -70,9 +70,10 @@ def test_aeons_answers(params, stock, monkeypatch):
     np.testing.assert_array_equal(threaded.cluster_centers_, ours.cluster_centers_)
 
 
-@pytest.mark.parametrize("max_iter", [24, 25, 26])
+@pytest.mark.parametrize("max_iter", [39, 40, 41])
 def test_a_cycle_is_skipped_to_where_aeon_ends(max_iter, stock, monkeypatch):
-    params = {"n_clusters": 4, "distance": "dtw", "n_init": 1, "random_state": CYCLE}
+    params = {"n_clusters": 4, "distance": "dtw", "n_init": 1, "random_state": 11}
+    X = naive.walks(0, 60, 14)
     theirs, searches, assign = stock(**params, max_iter=max_iter).fit(X), [], lloyd.Lloyd._assign
     monkeypatch.setattr(lloyd.Lloyd, "_assign", lambda *a: searches.append(1) or assign(*a))
     assert_same(FastKMeans(**params, max_iter=max_iter).fit(X), theirs)

@@ -14,7 +14,7 @@ from aeon_ene.estimators.cases import Series, at_least, median_length, z_normali
 from aeon_ene.estimators.classifier import EngineClassifier
 from aeon_ene.measures.checks import integer, one_of
 from aeon_ene.strings.kernels import make_kernel, require_gram
-from aeon_ene.strings.support import QUERIES_AT_ONCE, SupportKernel, check_penalty, class_scores
+from aeon_ene.strings.support import QUERIES_AT_ONCE, Machine, SupportKernel, check_penalty
 
 _LETTERS = np.array(list("abcdefghijklmnopqrstuvwxyz"))
 
@@ -83,7 +83,7 @@ class StringKernelClassifier(EngineClassifier):
     """
 
     _tags = {**ANY_SERIES, "algorithm_type": "dictionary"}
-    _records = {"_kernels": list[SupportKernel]}
+    _records = {"_kernels": list[SupportKernel], "_machine": Machine}
 
     def __init__(
         self,
@@ -150,8 +150,8 @@ class StringKernelClassifier(EngineClassifier):
             gram += kernel(None, self.n_jobs)
             decays.append(kernel.decay)
         gram /= len(spellings)
-        self._svc = SVC(C=self.C, kernel="precomputed").fit(gram, y)
-        self.support_ = self._svc.support_
+        self._machine = Machine.of(SVC(C=self.C, kernel="precomputed").fit(gram, y))
+        self.support_ = self._machine.support
         self._kernels = [
             SupportKernel(self.kernel, [strings[i] for i in self.support_], self.order, decay)
             for strings, decay in zip(spellings, decays, strict=True)
@@ -163,7 +163,7 @@ class StringKernelClassifier(EngineClassifier):
             list(zip(self._kernels, self._spell(X), strict=True)), "predict"
         )
         total = sum(kernel(strings, self.n_jobs) for kernel, strings in pairs)
-        return class_scores(self._svc, np.divide(total, len(self._kernels)))
+        return self._machine.scores(np.divide(total, len(self._kernels)))
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         scores = [self._scores(X[batch]) for batch in gen_batches(len(X), QUERIES_AT_ONCE)]

@@ -1,6 +1,6 @@
 """Predict with scikit-learn's support vector machine from a kernel on its support vectors alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from sklearn.svm import SVC
@@ -13,7 +13,14 @@ QUERIES_AT_ONCE = 2048
 
 
 @dataclass
-class SupportKernel:
+class _Record:
+    def __getstate__(self) -> dict[str, object]:
+        """The fields alone. aeon checks that predicting leaves the state of a model as it was."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@dataclass
+class SupportKernel(_Record):
     """A kernel against fixed strings, made ready on first use."""
 
     name: str
@@ -34,9 +41,37 @@ def check_penalty(C: float) -> None:
         raise ValueError("C must be above 0")
 
 
-def class_scores(svc: SVC, support_kernel: np.ndarray) -> np.ndarray:
-    """A score for each class, from the kernel of the queries against the support vectors."""
-    kernel = np.zeros((len(support_kernel), svc.n_features_in_))  # libSVM reads no other column
-    kernel[:, svc.support_] = support_kernel
-    scores = svc.decision_function(kernel)
-    return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+@dataclass
+class Machine(_Record):
+    """What libSVM has learnt, as arrays, so that a stored model does not depend on scikit-learn's.
+
+    There is one decision for each pair of classes, positive for the first of the two.
+    """
+
+    support: np.ndarray  # training cases, grouped by class
+    counts: np.ndarray  # of support vectors in each class
+    coefficients: np.ndarray  # in libSVM's layout
+    intercepts: np.ndarray
+
+    @classmethod
+    def of(cls, svc: SVC) -> "Machine":
+        sign = -1 if len(svc.classes_) == 2 else 1  # scikit-learn flips libSVM's sign for two
+        return cls(svc.support_, svc.n_support_, sign * svc.dual_coef_, sign * svc.intercept_)
+
+    @cached_attribute
+    def _svc(self) -> SVC:
+        """An SVC whose training cases are the support vectors.
+
+        scikit-learn has no constructor for a solution, so it replaces that of a token fit.
+        """
+        classes, size = np.arange(len(self.counts)).repeat(2), len(self.support)
+        svc = SVC(kernel="precomputed").fit(np.eye(len(classes)), classes)
+        svc.support_, svc._n_support = np.arange(size, dtype=np.int32), self.counts
+        svc._dual_coef_, svc._intercept_ = np.ascontiguousarray(self.coefficients), self.intercepts
+        svc.shape_fit_, svc.n_features_in_ = (size, size), size
+        return svc
+
+    def scores(self, kernel: np.ndarray) -> np.ndarray:
+        """A score for each class, from the kernel of the queries against the support vectors."""
+        scores = self._svc.decision_function(kernel)
+        return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

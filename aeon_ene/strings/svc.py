@@ -13,7 +13,7 @@ from aeon_ene.estimators.stored import Stored
 from aeon_ene.estimators.targets import as_labels, as_weights
 from aeon_ene.measures.checks import integer
 from aeon_ene.strings.kernels import as_strings, make_kernel, require_gram
-from aeon_ene.strings.support import QUERIES_AT_ONCE, SupportKernel, check_penalty, class_scores
+from aeon_ene.strings.support import QUERIES_AT_ONCE, Machine, SupportKernel, check_penalty
 
 _EDIT_LETTERS = 300
 
@@ -52,7 +52,7 @@ class StringKernelSVC(Stored, ClassifierMixin, BaseEstimator):
     ['energy']
     """
 
-    _records = {"_kernel": SupportKernel}
+    _records = {"_kernel": SupportKernel, "_machine": Machine}
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class StringKernelSVC(Stored, ClassifierMixin, BaseEstimator):
         kernel = make_kernel(self.kernel, [strings[i] for i in kept], self.order, self.decay)
         svc = SVC(C=self.C, kernel="precomputed", class_weight=self.class_weight)
         svc.fit(kernel(None, self.n_jobs), labels[kept], None if weights is None else weights[kept])
-        self._svc, self.classes_, self._limit = svc, svc.classes_, limit
+        self._machine, self.classes_, self._limit = Machine.of(svc), svc.classes_, limit
         self.support_ = kept[svc.support_]
         self.support_vectors_ = [strings[index] for index in self.support_]
         self._kernel = SupportKernel(self.kernel, self.support_vectors_, self.order, kernel.decay)
@@ -111,7 +111,7 @@ class StringKernelSVC(Stored, ClassifierMixin, BaseEstimator):
         strings = [string[: self._limit] for string in as_strings(X, "X")]
         batches = gen_batches(len(strings), QUERIES_AT_ONCE)
         grams = (self._kernel(strings[batch], self.n_jobs) for batch in batches)
-        return np.vstack([class_scores(self._svc, gram) for gram in grams])
+        return np.vstack([self._machine.scores(gram) for gram in grams])
 
     def decision_function(self, X: Iterable[str]) -> np.ndarray:
         """As that of scikit-learn's ``SVC``: one margin for two classes, or a score for each."""
