@@ -42,9 +42,9 @@ def one_path(_):
 
 
 def long_path(_):
-    """In a process of its own, for its peak memory."""
+    """In a process of its own, for its peak memory, which it reads as on Linux."""
     script = """
-import resource, time
+import re, time
 import numpy as np
 from aeon_ene.alignment import alignment_path
 x, y = np.random.default_rng(0).normal(size=(2, 50_000)).cumsum(axis=1)
@@ -53,7 +53,7 @@ start = time.process_time()
 path, distance = alignment_path(x, y, "dtw")
 taken, (i, j) = time.process_time() - start, np.transpose(path)
 assert np.isclose(((x[i] - y[j]) ** 2).sum(), distance, rtol=1e-9)
-print(taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)
+print(taken, int(re.search(r"VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 1e3)
 """
     taken, peak = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
     header("Length", "Time", "Peak of the process")

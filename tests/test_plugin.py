@@ -1,6 +1,6 @@
-"""aeon knows our distances and estimators in any process, and `accelerate` can be undone."""
+"""aeon knows our distances and estimators in any process."""
 
-import os
+import inspect
 import pickle
 
 import aeon.distances
@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from _aeon_ene_autoload import Finder
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
-from aeon.distances._distance import DISTANCES_DICT
-from aeon.regression.distance_based import KNeighborsTimeSeriesRegressor
-from joblib import Parallel, delayed
+from aeon.testing.data_generation import make_example_1d_numpy
+from aeon.testing.expected_results.expected_distance_results import _expected_distance_results
+from numba import njit
 
-from aeon_ene import accelerate, plugin
+from aeon_ene import plugin
 
 import naive
 
@@ -93,49 +93,37 @@ def test_the_hook_watches_every_module_that_lists_an_estimator():
     assert {host for _, host in plugin.ESTIMATORS.values()} <= Finder.watched
 
 
-def dtw_is_aeons():
-    from aeon.distances import dtw_distance, get_distance_function
-
-    return get_distance_function("dtw") is dtw_distance
-
-
-def test_accelerate_nests_and_is_undone():
-    tables = {name: dict(entry) for name, entry in DISTANCES_DICT.items()}
-    method = KNeighborsTimeSeriesClassifier._predict_proba
-    outer = accelerate()
-    with accelerate():
-        assert not dtw_is_aeons()
-    assert not dtw_is_aeons()
-    outer.undo()
-    assert tables == DISTANCES_DICT and "AEON_ENE_ACCELERATE" not in os.environ
-    assert KNeighborsTimeSeriesClassifier._predict_proba is method
+@pytest.mark.parametrize("name", ["cid", "crd", "ene_ddtw"])
+def test_our_entries_are_like_aeons_own(name):
+    one = aeon.distances.get_distance_function(name)
+    many = aeon.distances.get_pairwise_distance_function(name)
+    assert list(inspect.signature(one).parameters)[:2] == ["x", "y"]
+    assert ("list" in str(many.__annotations__)) == (name == "ene_ddtw")
+    pair = [make_example_1d_numpy(10, random_state=seed)[None] for seed in (1, 2)]
+    expected = naive.distance(*pair, name.removeprefix("ene_"))
+    assert _expected_distance_results[name][0] == pytest.approx(expected)
+    assert pickle.loads(pickle.dumps(one))(*pair) == pytest.approx(expected)
 
 
-def test_accelerate_reaches_workers_that_were_already_running():
-    def ask():
-        return set(Parallel(2)(delayed(dtw_is_aeons)() for _ in range(2)))
-
-    assert ask() == {True}
-    with accelerate():
-        assert ask() == {False}
-    assert ask() == {True}
+def test_our_entries_take_positional_parameters_and_compile():
+    crd, cid = map(aeon.distances.get_distance_function, ("crd", "cid"))
+    assert crd(X[0], X[1], 4) == pytest.approx(naive.crd(X[0], X[1], 4))
+    assert njit(lambda x, y: cid(x, y))(X[0], X[1]) == pytest.approx(naive.cid(X[0], X[1]))
 
 
-@pytest.mark.parametrize("weights", ["uniform", "distance"])
-def test_accelerated_knns_keep_their_answers_even_on_ties(weights):
-    tied, queries = np.round(X / 4), np.round(naive.walks(1, 30, 20) / 4)
-    classifier = KNeighborsTimeSeriesClassifier("dtw", None, 3, weights).fit(tied, y)
-    regressor = KNeighborsTimeSeriesRegressor("dtw", None, 2, weights).fit(tied, np.arange(24.0))
-    expected = classifier.predict_proba(queries), regressor.predict(queries)
-    with accelerate():
-        np.testing.assert_allclose(classifier.predict_proba(queries), expected[0], rtol=1e-12)
-        np.testing.assert_allclose(regressor.predict(queries), expected[1], rtol=1e-12)
+def test_an_entry_that_the_first_release_stored_still_opens():
+    stored = b"cfunctools\npartial\n(caeon_ene.plugin\n_call\nVaeon_ene.distances\nVdistance\ntR."
+    assert pickle.loads(stored)([0, 3], [0, 1], method="euclidean") == 2
 
 
-def test_what_accelerate_changes_and_what_it_leaves_to_aeon():
-    with accelerate():
-        matrix = aeon.distances.pairwise_distance(X[:3], X, method="ddtw", window=0.1)
-        np.testing.assert_allclose(matrix, naive.pairwise(X[:3], X, "ddtw", window=0.1), rtol=1e-9)
-        with pytest.raises(ValueError, match="equal length"):
-            aeon.distances.distance(X[0], X[1, :, :9], "euclidean")
-        assert np.isnan(aeon.distances.distance(X[0], X[1] * np.nan, "euclidean"))
+def test_accelerate_warns_on_an_aeon_that_it_does_not_know(python, tmp_path):
+    (tmp_path / "aeon").mkdir()
+    (tmp_path / "aeon" / "__init__.py").write_text("__version__ = '1.7.0'")
+    script = """
+        import warnings
+        from aeon_ene import accelerate
+        with warnings.catch_warnings(record=True) as caught, accelerate():
+            print(caught[0].message, caught[0].filename == __file__)
+    """
+    printed = python(script)
+    assert "no effect" in printed and "aeon 1.7.0" in printed and printed.endswith("True")

@@ -6,11 +6,14 @@ from numpy.typing import ArrayLike
 from aeon_ene import engine
 from aeon_ene.alignment.descent import Average, Problem, Schedule, minimise
 from aeon_ene.alignment.path import collect_on_host
-from aeon_ene.engine import Collection, Job, Runtime, as_cases, as_series, numeric
-from aeon_ene.measures.catalogue import Metric, resolve
+from aeon_ene.datasets.arguments import read_collections
+from aeon_ene.engine import Collection, Job, Runtime, as_series, numeric
+from aeon_ene.measures.catalogue import MEASURES, Metric, resolve
 from aeon_ene.measures.checks import one_of
 
 Seed = int | np.random.RandomState | None
+
+_AEONS_OWN = "edr", "shape_dtw", "soft_dtw"  # what aeon averages under, and the engine lacks
 
 
 def _random_state(seed: Seed) -> np.random.RandomState:
@@ -74,6 +77,20 @@ def _first_center(
     return _series(cases, random.choice(len(cases)))
 
 
+def _left_to_aeon(
+    cases: Collection, distance: str, weights: np.ndarray, schedule: Schedule, **options: object
+) -> np.ndarray:
+    from aeon.clustering.averaging import elastic_barycenter_average
+
+    if cases.ragged:
+        raise ValueError(
+            f"aeon averages under {distance!r}, and needs series of equal length, but X has lengths "
+            f"from {cases.shortest} to {cases.longest}; resample them, or use another measure"
+        )
+    X = np.ascontiguousarray(cases.cube().transpose(0, 2, 1))
+    return elastic_barycenter_average(X, distance, weights=weights, **vars(schedule), **options)
+
+
 def barycenter(
     X: ArrayLike | list[np.ndarray],
     method: str = "dtw",
@@ -99,7 +116,7 @@ def barycenter(
         An array of shape (n_cases, n_channels, n_timepoints) or (n_cases, n_timepoints), or a
         list of series of any lengths.
     method : str
-        A measure that `alignment_path` takes.
+        A measure that `alignment_path` takes. "edr", "shape_dtw" and "soft_dtw" are left to aeon.
     weights : array of shape (n_cases,), optional
         Only their ratios matter.
     averaging_method : {"petitjean", "subgradient", "kasba"}
@@ -128,17 +145,21 @@ def barycenter(
 
     Examples
     --------
-    >>> barycenter([[0, 4, 0, 0], [0, 2, 2, 0], [0, 0, 4, 0]], "dtw")
-    array([[0., 3., 0., 0.]])
+    >>> barycenter([[0, 1, 5, 1, 0, 0], [0, 0, 1, 7, 1, 0]], "dtw")
+    array([[0., 0., 1., 6., 1., 0.]])
     """
     step_sizes = initial_step_size, final_step_size
     schedule = Schedule(averaging_method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
-    metric, runtime = resolve(method, params), Runtime("cpu", n_jobs).check()
-    cases, random = collect_on_host(as_cases(X, "X"), "X"), _random_state(random_state)
+    runtime, random = Runtime("cpu", n_jobs).check(), _random_state(random_state)
+    cases = collect_on_host(read_collections(X)[0], "X")
     shares = _checked_weights(weights, len(cases))
     if not shares.all():
         cases, shares = cases.take(np.flatnonzero(shares)), shares[shares > 0]
     shares = shares / shares.max()  # so that no step is longer than its step size
+    if method in _AEONS_OWN and method not in MEASURES:
+        options = {"init_barycenter": init_barycenter, "random_state": random, **params}
+        return _left_to_aeon(cases, method, shares, schedule, n_jobs=n_jobs, **options)
+    metric = resolve(method, params)
     center = _first_center(init_barycenter, cases, metric, shares, random, runtime)
     problem = Problem(cases, shares, shares, metric, metric, runtime)
     return minimise(problem, center, schedule, random)[0].center

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, on_device, paths
+from aeon_ene.datasets.arguments import read_pair
+from aeon_ene.engine import Collection, Job, Runtime, collect, on_device, paths
 from aeon_ene.measures.catalogue import resolve
 
 
@@ -52,7 +53,8 @@ def alignment_path(
     >>> alignment_path([0, 1, 3, 2], [0, 0, 1, 3, 1], "dtw")
     ([(0, 0), (0, 1), (1, 2), (2, 3), (3, 4)], 1.0)
     """
-    sides = collect_on_host([as_series(x, "x")], "x"), collect_on_host([as_series(y, "y")], "y")
+    first, second = read_pair(x, y)
+    sides = collect_on_host([first], "x"), collect_on_host([second], "y")
     job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
     found = paths(job, only, only, Runtime())
     if np.isinf(found.distances[0]):

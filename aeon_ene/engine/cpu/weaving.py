@@ -126,6 +126,11 @@ def _entry(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol
     return fold(*rest, [part(first)], lambda lane, total: [total[0] + part(lane)])[0]
 
 
+def _moved(i: Symbol, j: Symbol, diagonally: Symbol, upwards: Symbol) -> tuple[Symbol, Symbol]:
+    """The cell one step back, which is to the left if neither condition holds."""
+    return i - (diagonally | upwards), where(upwards, j - diagonally, j - 1)
+
+
 @traced
 def step_back(
     measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol
@@ -137,17 +142,15 @@ def step_back(
     """
     one = i.like(1)
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
-    if getattr(measure, "matches", None):
+    if measure.matches:
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
-        return one.like(match), i - (match | (up > left)), j - (match | (up <= left))
+        return one.like(match), *_moved(i, j, match, up > left)
     diagonal, least = _entry(measure, weave, pair, i - 1, j - 1), minimum(up, left)
     if measure.closing:
         least *= 1 + _CLOSING_ERROR
-    straight = diagonal <= least
-    rises = (i > 0) & (straight | (up <= least)) | (j <= 0)
-    recedes = (j > 0) & (straight | (up > least)) | (i <= 0)
-    return one, i - rises, j - recedes
+    inside = (i > 0) & (j > 0)  # along the first row or column there is no choice
+    return one, *_moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
 
 
 @traced

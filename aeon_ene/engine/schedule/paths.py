@@ -22,6 +22,10 @@ def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
         raise ValueError(
             f"{metric.name!r} does not warp, so it has no path; use an elastic measure"
         )
+    if metric.measure.outside != np.inf and not metric.measure.matches:
+        raise ValueError(
+            f"{metric.name!r} has no path: a measure needs an infinite `outside`, or `matches`"
+        )
     if metric.band.longer_first and not metric.band.symmetric:  # aeon's paths never swap x and y
         metric = replace(metric, band=metric.band._replace(longer_first=False))
     parts = channels if metric.measure.per_channel else 1

@@ -15,7 +15,7 @@ from aeon_ene.plugin.acceleration.common import Cases, is_aeons, job_for
 Splitter = tuple[dict[Hashable, np.ndarray], str, dict[str, float]]
 
 _ON_SLOPES = {"ddtw": "dtw", "wddtw": "wdtw"}  # the tree takes the derivatives itself
-_NEAR_TIE = 1 + 1e-9  # distances within this ratio may be in another order in aeon's arithmetic
+_NEAR_TIE = 1 + 1e-9  # numbers within this ratio may be in another order in aeon's arithmetic
 
 
 def _select(X: Cases, cases: np.ndarray) -> Cases:
@@ -41,6 +41,18 @@ def _branches(splitter: Splitter, X: Cases, slopes: Cases) -> np.ndarray:
     return matrix.argmin(axis=1)
 
 
+def _purest(splits: list[np.ndarray], classes: np.ndarray, count: int) -> int:
+    """The first split with the greatest Gini gain. aeon's function, slow to call, settles ties."""
+    cells = (np.arange(len(splits))[:, None] * count + splits) * count + classes
+    tables = np.bincount(cells.ravel(), minlength=len(splits) * count**2).reshape(-1, count, count)
+    purity = ((tables**2).sum(axis=2) / np.maximum(tables.sum(axis=2), 1)).sum(axis=1)
+    tied = np.flatnonzero(purity * _NEAR_TIE >= purity.max())
+    if (tables[tied] == tables[tied[0]]).all():
+        return tied[0]
+    gains = [gini_gain(classes, [classes[splits[k] == b] for b in range(count)]) for k in tied]
+    return tied[np.argmax(gains)]
+
+
 def best_splitter(
     stock: Callable[..., tuple[Splitter, list[list[int]]]],
     tree: ProximityTree,
@@ -54,17 +66,16 @@ def best_splitter(
     if not is_aeons(tree):
         return stock(tree, X, slopes, y, labels, random)
     members, spread = {label: np.flatnonzero(y == label) for label in labels}, None
-    candidates = []
+    splitters, splits = [], []
     for _ in range(tree.n_splitters):
         exemplars, name, params, spread = tree._get_candidate_splitter(
             X, slopes, random, members, spread
         )
-        branches = _branches((exemplars, name, params), X, slopes)
-        parts = [np.flatnonzero(branches == branch) for branch in range(len(labels))]
-        gain = gini_gain(y, [y[part] for part in parts])
-        candidates.append((gain, (exemplars, name, params), parts))
-    _, splitter, parts = max(candidates, key=lambda candidate: candidate[0])
-    return splitter, [part.tolist() for part in parts]
+        splitters.append((exemplars, name, params))
+        splits.append(_branches(splitters[-1], X, slopes))
+    best = _purest(splits, np.searchsorted(labels, y), len(labels))
+    branches = range(len(labels))
+    return splitters[best], [np.flatnonzero(splits[best] == branch).tolist() for branch in branches]
 
 
 def predict_proba(stock: Callable[..., np.ndarray], tree: ProximityTree, X: Cases) -> np.ndarray:
