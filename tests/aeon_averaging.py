@@ -1,4 +1,4 @@
-"""aeon's averaging loops as plain Python around its compiled paths, which saves a minute's compiling."""
+"""aeon's averaging loops as plain Python around its compiled paths: a minute less to compile."""
 
 from aeon.clustering.averaging import _ba_petitjean, _ba_subgradient, _kasba_average
 

@@ -84,8 +84,8 @@ def _left_to_aeon(
 
     if cases.ragged:
         raise ValueError(
-            f"aeon averages under {distance!r}, and needs series of equal length, but X has lengths "
-            f"from {cases.shortest} to {cases.longest}; resample them, or use another measure"
+            f"aeon averages under {distance!r}, and needs series of equal length, but X has "
+            f"{cases.shortest} to {cases.longest} samples; resample, or use another measure"
         )
     X = np.ascontiguousarray(cases.cube().transpose(0, 2, 1))
     return elastic_barycenter_average(X, distance, weights=weights, **vars(schedule), **options)
