@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.alignment.path import NoPathError
+from aeon_ene.alignment.path import check_finite
 from aeon_ene.alignment.updates import aligned_mean, descended
 from aeon_ene.engine import Collection, Job, Runtime, collect, plan_paths
 from aeon_ene.measures.catalogue import Metric
@@ -75,8 +75,7 @@ class Problem:
         return Job(metric, self.cases, collect([center], "the centre")).check(("X", "the centre"))
 
     def scored(self, center: np.ndarray, distances: np.ndarray) -> Average:
-        if np.isinf(distances.max()):
-            raise NoPathError
+        check_finite(distances)
         return Average(center, distances, float(np.sum(distances * self.cost_weights)))
 
     def measured(self, center: np.ndarray, metric: Metric | None = None) -> Average:

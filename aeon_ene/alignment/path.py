@@ -8,14 +8,9 @@ from aeon_ene.engine import Collection, Job, Runtime, collect, on_device, paths
 from aeon_ene.measures.catalogue import resolve
 
 
-class NoPathError(ValueError):
-    """The band of a pair leaves no path from its first samples to its last."""
-
-    def __init__(self, *_: object) -> None:
-        super().__init__(
-            "no warping path fits in the band at these lengths; raise itakura_max_slope, or use "
-            "window"
-        )
+def check_finite(distances: np.ndarray) -> None:
+    if not np.isfinite(distances).all():
+        raise ValueError("no warping path has a finite cost; widen the band, or check the measure")
 
 
 def collect_on_host(cases: np.ndarray | list[np.ndarray], name: str) -> Collection:
@@ -57,7 +52,6 @@ def alignment_path(
     sides = collect_on_host([first], "x"), collect_on_host([second], "y")
     job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
     found = paths(job, only, only, Runtime())
-    if np.isinf(found.distances[0]):
-        raise NoPathError
+    check_finite(found.distances)
     rows, columns = found.steps[found.starts[0] :].T.tolist()
     return list(zip(rows, columns)), float(found.distances[0])

@@ -217,12 +217,17 @@ def _trace(
         heads[pair, 0], heads[pair, 1] = n - 1, m - 1
     corner, end = (n - 1, m - 1), n + m - 1
     last_floor, free = (end - 1) // segment * segment, 3 * _room(outline.widest, weave.width)
-    free = _sweep(measure, weave, outline, (-2, last_floor), corner, segment, free, halt)
-    for floor in range(last_floor, -1, -segment):
-        diagonals = floor, min(floor + segment, end)
-        _sweep(measure, weave, outline, diagonals, corner, np.int64(1), free, halt)
+    # The first pass is the first turn of this loop, since a second call would be compiled twice.
+    for floor in range(last_floor + segment, -1, -segment):
+        first_pass = floor > last_floor
+        diagonals = (-2, last_floor) if first_pass else (floor, min(floor + segment, end))
+        period = segment if first_pass else 1
+        used = _sweep(measure, weave, outline, diagonals, corner, period, free, halt)
         if halt[0]:
             return
+        if first_pass:
+            free = used
+            continue
         if floor == last_floor:
             in_band = outline.firsts[end + 1] < outline.lasts[end + 1] == n
             for lane in range(weave.width):
