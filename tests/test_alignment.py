@@ -61,6 +61,23 @@ def test_a_path_is_aeons_ties_included(method, channels, params):
         assert found == pytest.approx(value, rel=1e-9)
 
 
+def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does(monkeypatch):
+    aeon_averaging.interpret(monkeypatch)
+    cases = np.round(naive.walks(11, 40, 60), 1)
+    job, rows = Job(resolve("msm", {}), collect(cases, "X")), np.arange(39)
+    ours, unsettled = engine.paths(job, rows, rows + 1, Runtime()), 0
+    for p, (x, y) in enumerate(zip(cases, cases[1:])):
+        expected = aeons_path(x, y, "msm")[0]
+        assert alignment_path(x, y, "msm")[0] == expected
+        unsettled += not np.array_equal(ours.steps[ours.starts[p] : ours.stops[p]], expected)
+    assert unsettled  # or this test would show nothing
+    for method in "petitjean", "kasba":
+        options = {"init_barycenter": cases[0], "random_state": 0, "max_iters": 2}
+        expected = elastic_barycenter_average(cases, "msm", method=method, **options)
+        found = barycenter(cases, "msm", averaging_method=method, **options)
+        np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
 def test_lcss_lists_its_matches():
     for (x, y), window in random_pairs(2, 1):
         assert alignment_path(x, y, "lcss", epsilon=0.5) == aeons_path(x, y, "lcss", epsilon=0.5)

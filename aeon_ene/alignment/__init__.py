@@ -2,10 +2,10 @@
 
 from aeon_ene.alignment.averages import aeon_average, barycenter
 from aeon_ene.alignment.descent import Average, petitjean_step
-from aeon_ene.alignment.path import alignment_path
+from aeon_ene.alignment.path import NoPathError, alignment_path
 
 __all__ = [
-    "Average",
+    "Average", "NoPathError",
     "aeon_average",
     "alignment_path",
     "barycenter",

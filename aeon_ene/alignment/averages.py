@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from aeon_ene import engine
 from aeon_ene.alignment.descent import Average, Problem, Schedule, minimise
-from aeon_ene.alignment.path import collect_on_host
+from aeon_ene.alignment.path import collect_on_host, series_of
 from aeon_ene.datasets.arguments import read_collections
 from aeon_ene.engine import Collection, Job, Runtime, as_series, numeric
 from aeon_ene.measures.catalogue import MEASURES, Metric, resolve
@@ -35,18 +35,13 @@ def _checked_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
     return values
 
 
-def _series(cases: Collection, case: int) -> np.ndarray:
-    samples = cases.values[cases.starts[case] :][: cases.lengths[case] * cases.channels]
-    return samples.reshape(-1, cases.channels).T.copy()
-
-
 def _mean(cases: Collection, weights: np.ndarray | None) -> np.ndarray:
     """The mean at each time. Unequal cases are first stretched to their median length."""
     if not cases.ragged:
         return np.ascontiguousarray(np.average(cases.cube(), axis=0, weights=weights).T)
     times = np.linspace(0, 1, int(np.median(cases.lengths)))
     stretched = [
-        [np.interp(times, np.linspace(0, 1, length), row) for row in _series(cases, case)]
+        [np.interp(times, np.linspace(0, 1, length), row) for row in series_of(cases.layout, case)]
         for case, length in enumerate(cases.lengths)
     ]
     return np.average(stretched, axis=0, weights=weights)
@@ -69,12 +64,12 @@ def _first_center(
 ) -> np.ndarray:
     if not isinstance(init, str):
         series = as_series(init, "init_barycenter")
-        return _series(collect_on_host([series], "init_barycenter"), 0)
+        return series_of(collect_on_host([series], "init_barycenter").layout, 0)
     if one_of("init_barycenter", init, ("mean", "medoids", "random")) == "mean":
         return _mean(cases, weights)
     if init == "medoids":
-        return _series(cases, _medoid(cases, metric, weights, runtime))
-    return _series(cases, random.choice(len(cases)))
+        return series_of(cases.layout, _medoid(cases, metric, weights, runtime))
+    return series_of(cases.layout, random.choice(len(cases)))
 
 
 def _left_to_aeon(
@@ -199,7 +194,7 @@ def aeon_average(
     step_sizes = initial_step_size, final_step_size
     schedule = Schedule(method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
     if len(cases) == 1:
-        return Average(_series(cases, 0), np.zeros(1), 0.0)
+        return Average(series_of(cases.layout, 0), np.zeros(1), 0.0)
     random, runtime = _random_state(random_state), runtime._replace(device="cpu")
     guide = judge = opening = resolve(distance, params)
     if distance in ("wdtw", "wddtw") and "g" not in params:
@@ -210,7 +205,7 @@ def aeon_average(
 
     init, matrix = init_barycenter, precomputed_medoids_pairwise_distance
     if matrix is not None and isinstance(init, str) and init == "medoids":
-        init = _series(cases, int(matrix[: len(cases), : len(cases)].sum(axis=0).argmin()))
+        init = series_of(cases.layout, int(matrix[: len(cases), : len(cases)].sum(axis=0).argmin()))
     center = _first_center(init, cases, opening, None, random, runtime)
     start: Average | np.ndarray = center
     if previous_cost is not None and previous_distance_to_center is not None:

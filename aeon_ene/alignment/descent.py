@@ -9,7 +9,7 @@ import numpy as np
 
 from aeon_ene import engine
 from aeon_ene.alignment.path import check_finite
-from aeon_ene.alignment.updates import aligned_mean, descended
+from aeon_ene.alignment.updates import Aligner
 from aeon_ene.engine import Collection, Job, Runtime, collect, plan_paths
 from aeon_ene.measures.catalogue import Metric
 from aeon_ene.measures.checks import integer, number, one_of
@@ -54,10 +54,9 @@ class Schedule:
         if self.method == "kasba":
             share = max(_FEWEST_KASBA_CASES, int(self.ba_subset_size * size)) if epoch else size
             return order[:share], self.initial_step_size * np.exp(-self.decay_rate * epoch)
-        if epoch:
-            return order, self.final_step_size
-        sizes = self.initial_step_size, self.final_step_size
-        return order, np.linspace(*sizes, size, endpoint=False)
+        drop = (self.initial_step_size - self.final_step_size) / size
+        sizes = np.subtract.accumulate(np.r_[self.initial_step_size, np.full(size, drop)])
+        return order, sizes[-1] if epoch else sizes[:-1]
 
 
 @dataclass(frozen=True)
@@ -86,11 +85,11 @@ class Problem:
 def _petitjean(problem: Problem, center: np.ndarray) -> Iterator[tuple[Average, np.ndarray]]:
     """Each centre from this one on, with the next: the mean of the samples aligned with it."""
     cases, runtime, job = problem.cases, problem.runtime, problem.job(problem.guide, center)
-    plan, work = plan_paths(job, cases.order, np.zeros(len(cases), np.int64)), job.work
+    aligner = Aligner.of(job, cases.order, runtime)
     batches = engine.batches(len(cases), max(_BATCH_SAMPLES // center.size, 16), runtime)
     weights = problem.weights[cases.order]
     while True:
-        found, following = aligned_mean(plan, center, weights, batches, runtime, work)
+        found, following = aligner.mean(center, weights, batches)
         if problem.guide is problem.judge:  # the paths have brought their distances
             distances = np.empty(len(cases))
             distances[cases.order] = found
@@ -98,7 +97,6 @@ def _petitjean(problem: Problem, center: np.ndarray) -> Iterator[tuple[Average, 
         else:
             yield problem.measured(center), following
         center = following
-        plan = plan.against(collect([center], "the centre"))
 
 
 def petitjean_step(
@@ -114,15 +112,14 @@ def _stochastic(
 ) -> Iterator[Average]:
     """The centre after each epoch of subgradient descent. It ends if the steps diverge."""
     size, job = len(problem.cases), problem.job(problem.guide, center)
-    plan, work = plan_paths(job, np.arange(size), np.zeros(size, np.int64)), job.work
+    aligner = Aligner.of(job, np.arange(size), problem.runtime)
     for epoch in count():
         order, steps = schedule.steps(epoch, size, random)
         rates = 2 * steps * problem.weights[order]
-        moved = descended(plan, order, rates, problem.runtime, work)
-        if moved is None or not np.abs(moved).max() < _RUNAWAY:
+        center = aligner.descend(center, order, rates)
+        if not np.abs(center).max() < _RUNAWAY:
             return
-        yield problem.measured(moved)
-        plan = plan.against(collect([moved], "the centre"))
+        yield problem.measured(center)
 
 
 def minimise(

@@ -3,14 +3,28 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ene.alignment.ties import settle_tie
 from aeon_ene.datasets.arguments import read_pair
-from aeon_ene.engine import Collection, Job, Runtime, collect, on_device, paths
+from aeon_ene.engine import Collection, Job, Layout, Runtime, collect, on_device, paths
 from aeon_ene.measures.catalogue import resolve
+
+
+class NoPathError(ValueError):
+    """No path from the first samples of a pair to its last has a finite cost."""
+
+    def __str__(self) -> str:
+        return "no warping path has a finite cost; widen the band, or check the measure"
 
 
 def check_finite(distances: np.ndarray) -> None:
     if not np.isfinite(distances).all():
-        raise ValueError("no warping path has a finite cost; widen the band, or check the measure")
+        raise NoPathError
+
+
+def series_of(layout: Layout, case: int) -> np.ndarray:
+    """A copy of one case, of shape (channels, time)."""
+    samples = layout.values[layout.starts[case] :][: layout.lengths[case] * layout.channels]
+    return samples.reshape(-1, layout.channels).T.copy()
 
 
 def collect_on_host(cases: np.ndarray | list[np.ndarray], name: str) -> Collection:
@@ -53,5 +67,7 @@ def alignment_path(
     job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
     found = paths(job, only, only, Runtime())
     check_finite(found.distances)
+    if found.tied[0]:
+        settle_tie(found, 0, job.metric, *(series_of(side.layout, 0) for side in sides))
     rows, columns = found.steps[found.starts[0] :].T.tolist()
     return list(zip(rows, columns)), float(found.distances[0])

@@ -1,12 +1,14 @@
-"""One epoch of each way to move a centre towards the cases that are aligned with it.
+"""One epoch of each way to move a centre towards the cases that are aligned with it."""
 
-Every plan here pairs the cases, down the rows, with one centre.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.engine import PathPlan, Paths, Runtime, align, compiled
+from aeon_ene.alignment.path import series_of
+from aeon_ene.alignment.ties import settle_tie
+from aeon_ene.engine import Job, PathPlan, Paths, Runtime, align, collect, compiled, plan_paths
+from aeon_ene.measures.catalogue import Metric
 
 
 @compiled
@@ -32,72 +34,99 @@ def _aligned_sums(
     return sums
 
 
-def _align_batch(
-    shared: tuple[PathPlan, np.ndarray], batch: slice, runtime: Runtime
+@compiled
+def _pull(center: np.ndarray, samples: np.ndarray, path: Paths, channels: int, rate: float) -> None:
+    """One subgradient step. Both series are flat, and laid out [time][channel]."""
+    gradient = np.zeros(len(center))
+    for step in range(path.starts[0], path.stops[0]):
+        i, j = path.steps[step, 0] * channels, path.steps[step, 1] * channels
+        for c in range(channels):
+            gradient[j + c] += center[j + c] - samples[i + c]
+    for k in range(len(center)):
+        center[k] -= rate * gradient[k]
+
+
+@compiled
+def _pull_until_tied(
+    plan: PathPlan, center: np.ndarray, order: np.ndarray, rates: np.ndarray, halt: np.ndarray
+) -> int:
+    """Step towards each pair of `order` in turn, up to one whose path is tied. Returns how many."""
+    cases = plan.x.layout
+    for turn in range(len(order)):
+        path = align(plan, order[turn], order[turn] + 1, halt)
+        if halt[0] or path.tied[0]:
+            return turn
+        samples = cases.values[cases.starts[plan.x.cases[order[turn]]] :]
+        _pull(center, samples, path, cases.channels, rates[turn])
+    return len(order)
+
+
+def _settled_paths(plan: PathPlan, metric: Metric, first: int, last: int, runtime: Runtime) -> Paths:
+    paths = align(plan, first, last, runtime.halt)
+    for p in paths.tied.nonzero()[0]:
+        if not runtime.halt[0]:
+            case = series_of(plan.x.layout, plan.x.cases[first + p])
+            settle_tie(paths, p, metric, case, series_of(plan.y.layout, 0))
+    return paths
+
+
+def _sum_batch(
+    shared: tuple[PathPlan, Metric, np.ndarray], batch: slice, runtime: Runtime
 ) -> tuple[np.ndarray, np.ndarray]:
-    plan, weights = shared
-    paths, cases = align(plan, batch.start, batch.stop, runtime.halt), plan.x.layout
+    plan, metric, weights = shared
+    paths, cases = _settled_paths(plan, metric, batch.start, batch.stop, runtime), plan.x.layout
     starts, shape = cases.starts[plan.x.cases[batch]], (cases.channels, plan.y.layout.lengths[0])
     return paths.distances, _aligned_sums(paths, cases.values, starts, weights[batch], shape)
 
 
-def aligned_mean(
-    plan: PathPlan,
-    center: np.ndarray,
-    weights: np.ndarray,
-    batches: list[slice],
-    runtime: Runtime,
-    work: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The distances to the centre, and the mean of the samples aligned with each of its own.
-
-    A sample of the centre that no path lists stays as it is.
-    """
-    distances, total = [], np.zeros((len(center) + 1, center.shape[1]))
-    for found, sums in engine.map(_align_batch, (plan, weights), batches, runtime, work):
-        distances.append(found)
-        sums[0] += total  # one case after another, so that the batches change no bit
-        total = sums.sum(axis=0)
-    mean = np.divide(total[:-1], total[-1], out=center.copy(), where=total[-1] > 0)
-    return np.concatenate(distances), mean
+def _descend(
+    shared: tuple[PathPlan, Metric], item: tuple[np.ndarray, ...], runtime: Runtime
+) -> np.ndarray:
+    (plan, metric), (start, order, rates) = shared, item
+    plan = plan.against(collect([start], "the centre"))
+    cases, moving = plan.x.layout, plan.y.layout
+    center, turn = moving.values[moving.starts[0] :][: start.size], 0
+    while True:
+        turn += _pull_until_tied(plan, center, order[turn:], rates[turn:], runtime.halt)
+        if turn == len(order) or runtime.halt[0]:
+            return series_of(moving, 0)
+        path = _settled_paths(plan, metric, order[turn], order[turn] + 1, runtime)
+        samples = cases.values[cases.starts[plan.x.cases[order[turn]]] :]
+        _pull(center, samples, path, cases.channels, rates[turn])
+        turn += 1
 
 
-@compiled
-def _descend(plan: PathPlan, order: np.ndarray, rates: np.ndarray, halt: np.ndarray) -> bool:
-    """Move the plan's centre in place. Returns whether it stayed at a finite distance."""
-    cases, channels = plan.x.layout, plan.x.layout.channels
-    center = plan.y.layout.values[plan.y.layout.starts[0] :]
-    gradient = np.zeros(plan.y.layout.lengths[0] * channels)
-    for turn, p in enumerate(order):
-        path, samples = align(plan, p, p + 1, halt), cases.values[cases.starts[plan.x.cases[p]] :]
-        if halt[0] or not np.isfinite(path.distances[0]):
-            return False
-        for step in range(path.starts[0], path.stops[0]):
-            i, j = path.steps[step, 0] * channels, path.steps[step, 1] * channels
-            for c in range(channels):
-                gradient[j + c] += center[j + c] - samples[i + c]
-        for k in range(len(gradient)):
-            center[k] -= rates[turn] * gradient[k]
-            gradient[k] = 0.0
-    return True
+class Aligner(NamedTuple):
+    """Cases, down the rows, paired with any centre of one shape."""
 
+    plan: PathPlan
+    metric: Metric
+    runtime: Runtime
+    work: float
 
-def _descent_task(
-    plan: PathPlan, item: tuple[np.ndarray, np.ndarray], runtime: Runtime
-) -> np.ndarray | None:
-    layout = plan.y.layout._replace(values=plan.y.layout.values.copy())
-    if not _descend(plan._replace(y=plan.y._replace(layout=layout)), *item, runtime.halt):
-        return None
-    samples = layout.values[layout.starts[0] :][: layout.lengths[0] * layout.channels]
-    return np.ascontiguousarray(samples.reshape(-1, layout.channels).T)
+    @classmethod
+    def of(cls, job: Job, cases: np.ndarray, runtime: Runtime) -> "Aligner":
+        """For these queries of a job, whose one reference is a centre."""
+        return cls(plan_paths(job, cases, np.zeros_like(cases)), job.metric, runtime, job.work)
 
+    def mean(
+        self, center: np.ndarray, weights: np.ndarray, batches: list[slice]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The distances to the centre, and the mean of the samples aligned with each of its own.
 
-def descended(
-    plan: PathPlan, order: np.ndarray, rates: np.ndarray, runtime: Runtime, work: float
-) -> np.ndarray | None:
-    """The centre after a step towards each pair of `order` in turn, or None if it ran away.
+        A sample of the centre that no path lists stays as it is.
+        """
+        shared = self.plan.against(collect([center], "the centre")), self.metric, weights
+        distances, total = [], np.zeros((len(center) + 1, center.shape[1]))
+        for found, sums in engine.map(_sum_batch, shared, batches, self.runtime, self.work):
+            distances.append(found)
+            sums[0] += total  # one case after another, so that the batches change no bit
+            total = sums.sum(axis=0)
+        mean = np.divide(total[:-1], total[-1], out=center.copy(), where=total[-1] > 0)
+        return np.concatenate(distances), mean
 
-    Each step waits for the last, so they are one task.
-    """
-    (center,) = engine.map(_descent_task, plan, [(order, rates)], runtime, work)
-    return center
+    def descend(self, center: np.ndarray, order: np.ndarray, rates: np.ndarray) -> np.ndarray:
+        """The centre after a step towards each case of `order`. Each waits for the last."""
+        items = [(center, order, rates)]
+        (moved,) = engine.map(_descend, (self.plan, self.metric), items, self.runtime, self.work)
+        return moved

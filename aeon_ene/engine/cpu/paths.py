@@ -64,6 +64,9 @@ class Paths(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     distances: np.ndarray
+    # Whether a path met a tie under a measure with a closing term. The measure as it is usually
+    # defined rounds otherwise, and may break the tie the other way.
+    tied: np.ndarray
 
 
 class _Outline(NamedTuple):
@@ -172,8 +175,8 @@ def _walk(
     outline: _Outline,
     floor: int,
     heads: np.ndarray,
-    steps: np.ndarray,
-    starts: np.ndarray,
+    paths: Paths,
+    first: int,
 ) -> tuple[int, int]:
     """Extend each path from its head to before anti-diagonal `floor`, or until it leaves the band.
 
@@ -190,10 +193,13 @@ def _walk(
                 continue
             bottom, right = max(bottom, i), max(right, j)
             if i + j >= floor:
-                listed, heads[pair, 0], heads[pair, 1] = step_back(measure, weave, pair, i, j)
-                place = np.uint64(starts[pair] - 1)
-                steps[place, 0], steps[place, 1] = i, j
-                starts[pair] -= listed
+                step, path = step_back(measure, weave, pair, i, j), np.uint64(first + pair)
+                heads[pair, 0], heads[pair, 1] = step.i, step.j
+                place = np.uint64(paths.starts[path] - 1)
+                paths.steps[place, 0], paths.steps[place, 1] = i, j
+                paths.starts[path] -= step.listed
+                if step.tied:
+                    paths.tied[path] = True
                 moving = True
     return bottom, right
 
@@ -233,7 +239,7 @@ def _trace(
             for lane in range(weave.width):
                 distance = part_distance(measure, weave, lane, in_band)
                 paths.distances[first + lane // weave.parts] += distance
-        corner = _walk(measure, weave, outline, floor, heads, paths.steps, paths.starts[first:])
+        corner = _walk(measure, weave, outline, floor, heads, paths, first)
         if corner[0] < 0:
             return
 
@@ -261,7 +267,8 @@ def align(plan: PathPlan, first: int, last: int, halt: np.ndarray) -> Paths:
     for p in range(first, last):
         total += x.lengths[p] + y.lengths[p]
         starts[p - first] = stops[p - first] = total
-    paths = Paths(np.empty((total, 2), np.int32), starts, stops, np.zeros(last - first))
+    steps, tied = np.empty((total, 2), np.int32), np.zeros(last - first, np.bool_)
+    paths = Paths(steps, starts, stops, np.zeros(last - first), tied)
 
     p, channels = first, x.layout.channels // parts
     while p < last and not halt[0]:

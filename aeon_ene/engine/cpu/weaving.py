@@ -21,7 +21,7 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 LANES = VECTOR_BYTES // 8
 EDGES = ORIGIN, SIDE, TOP, OUTSIDE = 0, 1, 2, 3  # in the order of `borders`
 # Entries that are equal as usually defined can differ by this share once a closing term is added.
-_CLOSING_ERROR = 2.0**-48
+_CLOSING_ERROR = 2.0**-44
 
 
 class Weave(NamedTuple):
@@ -37,6 +37,15 @@ class Weave(NamedTuple):
     edges: Any  # the values of `EDGES`, a row for each
     cells: Any
     bases: Any  # for each anti-diagonal, where in `cells` its row 0 would lie
+
+
+class Step(NamedTuple):
+    """The cell (i, j) that comes before another, and what holds for that other one."""
+
+    i: Symbol
+    j: Symbol
+    listed: Symbol  # 1 if it belongs in the path, or else 0
+    tied: Symbol  # as in `Paths.tied`
 
 
 class _Shifted(NamedTuple):
@@ -134,23 +143,26 @@ def _moved(i: Symbol, j: Symbol, diagonally: Symbol, upwards: Symbol) -> tuple[S
 @traced
 def step_back(
     measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol
-) -> tuple[Symbol, Symbol, Symbol]:
-    """Whether cell (i, j) belongs in the path, as 1 or 0, and the cell before it, by aeon's rules.
+) -> Step:
+    """The step back from cell (i, j), by aeon's rules.
 
     The least predecessor wins; on a tie the diagonal, and then the cell above. A measure that
     counts matches lists only those, and between them takes the greater count, or else the left.
     """
-    one = i.like(1)
+    one, never = i.like(1), i < 0
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
     if measure.matches:
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
-        return one.like(match), *_moved(i, j, match, up > left)
+        return Step(*_moved(i, j, match, up > left), one.like(match), never)
     diagonal, least = _entry(measure, weave, pair, i - 1, j - 1), minimum(up, left)
+    tied = never
     if measure.closing:
-        least *= 1 + _CLOSING_ERROR
+        least = minimum(diagonal, least) * (1 + _CLOSING_ERROR)
+        tied = one.like(diagonal <= least) + (up <= least) + (left <= least) > 1
     inside = (i > 0) & (j > 0)  # along the first row or column there is no choice
-    return one, *_moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
+    before = _moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
+    return Step(*before, one, inside & tied)
 
 
 @traced

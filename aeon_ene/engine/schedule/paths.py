@@ -60,11 +60,11 @@ def paths(job: Job, rows: np.ndarray, columns: np.ndarray, runtime: Runtime) -> 
     parts = [slice(0, 1)] if count == 1 else batches(count, count, runtime)
     work = count * job.band_size[0] * job.x.channels
     starts, stops, distances = np.empty(count, int), np.empty(count, int), np.empty(count)
-    steps, offset = [], 0
+    steps, offset, tied = [], 0, np.empty(count, bool)
     for part, found in workers.run(_align_batch, plan, parts, len(parts), runtime.n_jobs, work):
         pairs = order[part]
         starts[pairs], stops[pairs] = offset + found.starts, offset + found.stops
-        distances[pairs] = found.distances
+        distances[pairs], tied[pairs] = found.distances, found.tied
         steps.append(found.steps)
         offset += len(found.steps)
-    return Paths(np.concatenate(steps), starts, stops, distances)
+    return Paths(np.concatenate(steps), starts, stops, distances, tied)
