@@ -5,7 +5,8 @@ from aeon_ene.alignment.descent import Average, petitjean_step
 from aeon_ene.alignment.path import NoPathError, alignment_path
 
 __all__ = [
-    "Average", "NoPathError",
+    "Average",
+    "NoPathError",
     "aeon_average",
     "alignment_path",
     "barycenter",

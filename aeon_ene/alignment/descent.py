@@ -10,7 +10,7 @@ import numpy as np
 from aeon_ene import engine
 from aeon_ene.alignment.path import check_finite
 from aeon_ene.alignment.updates import Aligner
-from aeon_ene.engine import Collection, Job, Runtime, collect, plan_paths
+from aeon_ene.engine import Collection, Job, Runtime, collect
 from aeon_ene.measures.catalogue import Metric
 from aeon_ene.measures.checks import integer, number, one_of
 

@@ -61,7 +61,9 @@ def _pull_until_tied(
     return len(order)
 
 
-def _settled_paths(plan: PathPlan, metric: Metric, first: int, last: int, runtime: Runtime) -> Paths:
+def _settled_paths(
+    plan: PathPlan, metric: Metric, first: int, last: int, runtime: Runtime
+) -> Paths:
     paths = align(plan, first, last, runtime.halt)
     for p in paths.tied.nonzero()[0]:
         if not runtime.halt[0]:

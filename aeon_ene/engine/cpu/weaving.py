@@ -141,9 +141,7 @@ def _moved(i: Symbol, j: Symbol, diagonally: Symbol, upwards: Symbol) -> tuple[S
 
 
 @traced
-def step_back(
-    measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol
-) -> Step:
+def step_back(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol) -> Step:
     """The step back from cell (i, j), by aeon's rules.
 
     The least predecessor wins; on a tie the diagonal, and then the cell above. A measure that
@@ -151,7 +149,7 @@ def step_back(
     """
     one, never = i.like(1), i < 0
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
-    if measure.matches:
+    if getattr(measure, "matches", None):
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
         return Step(*_moved(i, j, match, up > left), one.like(match), never)
