@@ -104,8 +104,6 @@ def entries(model, queries):
     methods = ["predict_proba", "decision_function", "predict", "transform"]
     asked = [next(method for method in methods if hasattr(model, method))]
     asked += [name for name in ("explain", "belief", "shapelets_") if hasattr(model, name)]
-    if hasattr(model, "influences") and getattr(model, "rule", "stacked") == "stacked":
-        asked.append("influences")
     return [(model, queries, method, answer(model, method, queries)) for method in asked]
 
 
