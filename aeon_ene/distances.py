@@ -75,7 +75,7 @@ def _checked_distance(
     return function(x.astype(_FLOAT64, copy=False), y.astype(_FLOAT64, copy=False))
 
 
-def distance(x: ArrayLike, y: ArrayLike, method: str, **params: object) -> float:
+def distance(x: object, y: object, method: str, **params: object) -> float:
     """The distance between two series.
 
     Parameters

@@ -14,7 +14,7 @@ from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_colle
 from aeon_ene.engine.data.intake import check_axes
 from aeon_ene.estimators.cases import Series, checked
 from aeon_ene.estimators.stored import State, Stored
-from aeon_ene.estimators.targets import count_of
+from aeon_ene.estimators.targets import as_labels, count_of
 
 try:
     from sktime.classification.base import BaseClassifier
@@ -33,11 +33,11 @@ def _to_cases(X: Panel) -> Series:
     return [frame.to_numpy().T for frame in X] if isinstance(X, list) else X
 
 
-def _to_labels(y: object, reading: Reading) -> object:
+def _to_labels(y: Any, reading: Reading) -> object:
     y = in_case_order(y, reading.ids)
-    if isinstance(y, pd.DataFrame):  # sktime fits a model for each column
-        return y.reset_index(drop=True)
-    return np.asarray(y)
+    if np.ndim(y) == 2 and np.shape(y)[1] > 1:  # sktime fits a model for each column
+        return y
+    return as_labels(y, len(reading.cases))
 
 
 class SktimeClassifier(Stored, BaseClassifier):
@@ -131,7 +131,8 @@ class SktimeClassifier(Stored, BaseClassifier):
         reading = self._read(X, count=count_of(y))
         if not reading.timed:
             check_axes(reading.cases, "X")
-        result = method(_to_panel(reading.cases), _to_labels(y, reading), **options)
+        with self._restored_on_failure():
+            result = method(_to_panel(reading.cases), _to_labels(y, reading), **options)
         if reading.columns is not None and options.get("change_state", True):
             self._columns = reading.columns._asdict()
         return result

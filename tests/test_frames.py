@@ -134,6 +134,10 @@ def test_columns_are_matched_by_name_or_refused(make):
     assert len(model.predict(wide.iloc[:, :7])) == 12  # numbered columns are time, of any length
     model.fit(nested(X), y)
     assert model.score([dated(case)[NAMES[::-1]] for case in X], y) == 1
+    assert model.predict(panel(X).loc["s4"]).tolist() == [y[4]]
+    with pytest.raises(ValueError, match="Mismatch in number of cases"):
+        model.fit(X, y[:5])
+    assert model.score(X.astype(object), y) == 1
     assert model.fit(X[:, ::-1], y).score(panel(X)[NAMES[::-1]], y) == 1  # the names are forgotten
 
 
@@ -170,6 +174,13 @@ def two_levels(second, names=None):
     ("data", "message"),
     [
         (two_levels([0, 1]), "9 columns look more like time"),
+        (
+            two_levels([0, 1])
+            .iloc[:, :3]
+            .add_prefix("t")
+            .set_axis(pd.MultiIndex.from_product([range(2), range(12)])),
+            "3 columns look more like time",
+        ),
         (two_levels(["x", "y"]), "must be time, but it holds text such as 'x'"),
         (two_levels([0, 1], ["case", "channel"]).iloc[:, :2], "it is named 'channel'"),
         (panel(X, range(12), dated).swaplevel(), "the level before it looks more like time"),

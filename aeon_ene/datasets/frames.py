@@ -238,9 +238,13 @@ def _require_time_last(frame: pd.DataFrame, longest: int, name: str) -> None:
         raise _not_a_panel(name, f"it is named {index.names[-1]!r}")
     if _is_time(index.levels[-2]):
         raise _not_a_panel(name, "the level before it looks more like time")
-    many_columns = frame.shape[1] >= max(longest, 2) and _is_numbered(frame.columns)
-    if many_columns or _is_time(frame.columns):
-        raise _not_a_panel(name, f"its {frame.shape[1]} columns look more like time")
+    columns = frame.columns
+    numbered = len(columns) > 1 and _is_numbered(columns)
+    named_as_time = (
+        _TIME_NAME.fullmatch(str(columns[0]).rstrip("0123456789_")) if numbered else None
+    )
+    if (numbered and len(columns) >= longest) or named_as_time or _is_time(columns):
+        raise _not_a_panel(name, f"its {len(columns)} columns look more like time")
 
 
 def _read_panel(frame: pd.DataFrame, name: str, count: int | None) -> Reading:
@@ -287,16 +291,16 @@ def _read_wide(frame: pd.DataFrame, name: str, like: Columns | None, count: int 
             f"every column of a wide frame is a time point, but {name} has the column "
             f"{labels[text.index(True)]!r} among others that are not named by text; drop it"
         )
-    if _is_time(frame.index) and not _is_time(frame.columns):
-        seen = like is not None and sorted(like.names) == sorted(labels)
-        if seen and like is not None and like.kind == "channels":
-            return _read_list([frame], name, time_in_rows=True)
-        if not (seen or count == len(frame) != frame.shape[1]):
-            raise ValueError(
-                f"{name} has a time index, so its rows are time and not cases. Pass [{name}] if "
-                f"its columns are the channels of one series, {name}.T if each column is a series, "
-                f"or {name}.to_numpy() if each row is"
-            )
+    has_time_index = _is_time(frame.index) and not _is_time(frame.columns)
+    seen_as = like.kind if like and sorted(like.names) == sorted(labels) else None
+    if seen_as == "channels" and (has_time_index or any(text)):
+        return _read_list([frame], name, time_in_rows=True)
+    if has_time_index and not (seen_as or count == len(frame) != frame.shape[1]):
+        raise ValueError(
+            f"{name} has a time index, so its rows are time and not cases. Pass [{name}] if its "
+            f"columns are the channels of one series, {name}.T if each column is a series, or "
+            f"{name}.to_numpy() if each row is"
+        )
     are_names = any(text) and _as_times(frame.columns) is None
     return Reading(_values(frame, name), Columns("samples" if are_names else "times", labels))
 

@@ -133,15 +133,11 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
             keywords[name] = _PER_CASE[name](in_case_order(keywords[name], reading.ids), len(cases))
         self._runtime.check()
         self._check_parameters(cases)
-        earlier = dict(vars(self))
-        try:
+        with self._restored_on_failure():
             self._start_fit(cases, targets)
             if reading.columns is not None:
                 self._columns = reading.columns._asdict()
             result = hook(cases, targets, **keywords)
-        except BaseException:
-            self.__dict__ = earlier
-            raise
         self.is_fitted, self.fit_time_millis_ = True, int(1000 * (time.perf_counter() - started))
         return result
 

@@ -111,7 +111,7 @@ class EngineNeighbors(SupervisedEstimator):
     distance_params: dict[str, Any] | None
     n_neighbors: int
     weights: Weighting
-    n_jobs: int
+    n_jobs: int | None
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class EngineNeighbors(SupervisedEstimator):
         distance_params: dict[str, Any] | None = None,
         n_neighbors: int = 1,
         weights: Weighting = "uniform",
-        n_jobs: int = 1,
+        n_jobs: int | None = 1,
         device: str = "cpu",
         verbose: int = 0,
     ):

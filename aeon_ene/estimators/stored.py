@@ -4,6 +4,8 @@ A pickle names public classes only, such as ``aeon_ene.ENEClassifier``, and othe
 and built-in containers. So private code can move, and stored models still open.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
@@ -72,6 +74,16 @@ class Stored:
         super().__init_subclass__(**options)
         if cls.__name__ in ESTIMATORS and cls.__module__.startswith("aeon_ene."):
             cls.__module__ = "aeon_ene"  # what a pickle names
+
+    @contextmanager
+    def _restored_on_failure(self) -> Iterator[None]:
+        """If the block raises, or the user interrupts it, the attributes are as they were."""
+        earlier = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = earlier
+            raise
 
     def _cached(self) -> list[str]:
         """The names of the cached attributes that have a value."""

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import type_of_target
 
 def count_of(values: object) -> int | None:
     """How many cases the values are for, before they are checked."""
-    return len(values) if isinstance(values, Sized) and getattr(values, "ndim", 1) else None
+    return len(values) if isinstance(values, Sized) and getattr(values, "ndim", 1) != 0 else None
 
 
 def _one_for_each(values: object, name: str, count: int) -> np.ndarray:

@@ -190,7 +190,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
 
     def _fit_and_estimate(
         self, X: Series, y: np.ndarray, groups: np.ndarray | None = None
-    ) -> np.ndarray:
+    ) -> np.ndarray | None:
         data = Labelled(Cases(X), y, group_copies(X, y, groups), self.classes_)
         validated = self._fit_members(data, only_copies=groups is None)
         if self.rule == "stacked":

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,8 @@ def numeric(data: Any, name: str) -> Samples:
     array = data
     if type(data) is not np.ndarray:
         array = GpuArray(data) if on_device(data) else np.asarray(data)
+    if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
+        array = array.astype(np.float64)  # as a frame of nullable columns gives
     if isinstance(array, GpuArray) and array.dtype == np.float16:
         raise TypeError(f"{name} is a GPU array of float16; convert it to float32")
     if array.dtype.kind not in "fiub":
@@ -171,8 +174,7 @@ def _missing_values_fault(case: np.ndarray | None) -> str:
     missing = np.atleast_2d(False if case is None else np.isnan(case))
     if missing.all():
         return "contains NaN and nothing else; drop it"
-    in_every_channel = missing.all(axis=0)
-    padding = int(in_every_channel[::-1].argmin())
+    padding = int(np.argmin(np.flip(missing.all(axis=0))))
     if padding and missing.sum() == padding * len(missing):
         return (
             f"contains NaN in its last {padding} samples, which is padding. Trim it, and pass a "
