@@ -33,7 +33,7 @@ def _compare(title, frame, path, X):
         pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
         theirs = once(lambda: pd.read_csv(path))[0]
     else:
-        frame.astype({name: str for name in ("recording", "activity", "subject")}).to_parquet(path)
+        frame.astype(dict.fromkeys(("recording", "activity", "subject"), str)).to_parquet(path)
         theirs = once(lambda: pd.read_parquet(path))[0]
     ours, table = once(lambda: read_table(path, **ROLES))
     np.testing.assert_array_equal(table.X, X[table.ids.astype(int)])

@@ -121,9 +121,10 @@ def test_wide_form_and_a_classifier_of_aeons(run):
 def test_gaps_are_filled_and_counted(run):
     rows = ROWS.copy()
     rows.loc[[3, 4, 25], "a"] = rows.loc[59, ["a", "b"]] = np.nan
-    rows.to_csv("data.csv")
+    rows.drop(index=70).to_csv("data.csv")
     notes = run(f"evaluate data.csv {COLUMNS} -c dtw").err
     assert "Filled 3 missing value(s) in 2 recording(s)" in notes
+    assert "Time jumps by twice its step at 1 place(s)" in notes
     assert "Trimmed 2 missing value(s) in 1 recording(s)" in notes
     rows.loc[20:39, "b"] = np.nan
     rows.to_csv("data.csv")

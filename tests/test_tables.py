@@ -189,6 +189,16 @@ def test_without_a_time_column():
         read_table(frame()[["t", "x", "y"]])
 
 
+def test_wide_columns_and_rows_that_are_not_what_they_seem(read):
+    for header in "t-2,t-1,t0", "-1,0,1", "c,b,a", "t_0.5,t_2,t_10":
+        assert read(f"{header}\n1,2,3\n").X.tolist() == [[[1, 2, 3]]]
+    with pytest.raises(ValueError, match="holds values; add a header"):
+        read("0.5,-1.25,0.75\n1,2,3\n")
+    with pytest.raises(ValueError, match="row 7, which starts with '1', is cut short"):
+        read("a,b,c\n" + "1,2,3\n" * 5 + "1,2")
+    assert [x.size for x in read("a,b,c\n" + "1,2,3\n1,2\n" * 3).X] == [3, 2] * 3
+
+
 def test_wide_form(read):
     text = "name,t1,t10,t2,age,kind\n01,1,3,2,30,up\n1,4,,5,40,down\nNA,,7,6,50,up\n"
     with pytest.warns(UserWarning, match="left out 'age'"):

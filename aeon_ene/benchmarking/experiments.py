@@ -74,8 +74,8 @@ def _default_classifiers(loaders: dict[str, Loader], resamples: int, folds: int 
         if seconds > _SLOW_LIMIT_SECONDS:
             warnings.warn(
                 f"aeon's {SLOW_DEFAULT} is left out, as it would take {seconds / 60:,.0f} "
-                f"minute(s) or more; ask for it with -c {SLOW_DEFAULT}. FastElasticEnsemble gives its "
-                "predictions.",
+                f"minute(s) or more; ask for it with -c {SLOW_DEFAULT}. "
+                "FastElasticEnsemble gives the same predictions.",
                 stacklevel=3,
             )
             return [name for name in DEFAULT if name != SLOW_DEFAULT]

@@ -1,5 +1,6 @@
 """The ``aeon-ene`` command. What is slow to import loads once the arguments have been read."""
 
+import io
 import sys
 import warnings
 from argparse import Namespace
@@ -26,6 +27,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 1 if a run failed, 2 if the arguments or the input are wrong, 130 on Ctrl-C."""
     options = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as the files are; a label may be in any script
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module=r"aeon\.")  # numba's notes on aeon's own code

@@ -37,6 +37,11 @@ def _describe(reading: Reading) -> None:
     _note(f"Read {len(lengths)} recordings of {span} time points from {listed(reading.used)}")
     if reading.left_out:
         _note(f"Not read as channels: {listed(reading.left_out)}")
+    if reading.jumps:
+        _note(
+            f"Time jumps by twice its step at {reading.jumps} place(s). Rows are taken as "
+            "evenly spaced; a lost row is filled only if it is there with empty values"
+        )
 
 
 def _filled(table: Table) -> Series:

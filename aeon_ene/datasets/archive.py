@@ -22,9 +22,10 @@ class Split(NamedTuple):
 
 def read_split(path: Path) -> Split:
     """The series and labels of one file. Missing values are left for the classifier to judge."""
+    read = _READERS[path.suffix.lower()]
     try:
         lines = enumerate(path.read_text("utf-8-sig").split("\n"), 1)
-        series, labels = _READERS[path.suffix](entry for entry in lines if entry[1].strip())
+        series, labels = read(entry for entry in lines if entry[1].strip())
         if not labels:
             raise ValueError("it has no cases")
     except (OSError, ValueError) as error:
@@ -43,7 +44,8 @@ def _check_columns(train: Split, test: Split) -> None:
     # One file alone may have a single case of each class, as Fungi's training file has.
     if _has_row_numbers(train) and _has_row_numbers(test):
         second = [case[0, 0] for split in (train, test) for case in split.X]
-        if len(train.y) > 4 or all(value % 1 == 0 for value in second) and "0" in train.y:
+        labels_come_second = "0" in train.y and all(value % 1 == 0 for value in second)
+        if len(train.y) > 4 or labels_come_second:
             raise ValueError(f"no label occurs twice, so the first column is an index; {LAYOUT}")
     lengths = [max(case.shape[1] for case in split.X) for split in (train, test)]
     both_equal = isinstance(train.X, np.ndarray) and isinstance(test.X, np.ndarray)

@@ -9,6 +9,7 @@ from aeon_ene.datasets import times
 from aeon_ene.datasets.sheets import MISSING, Sheet
 from aeon_ene.datasets.text import tidy
 
+_JUMP = 1.9  # times the usual step; one lost row makes it 2
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -45,6 +46,7 @@ class Recordings:
         if (self.codes[1:] < self.codes[:-1]).any():
             self.order = np.sort(self.codes * count + self.order) % count
         self.first_rows = self.order[self.bounds[:-1]]
+        self.jumps = 0  # steps in time that are so long that rows may be missing
 
     def fault(self, row: int, column: str, problem: str) -> ValueError:
         """The error for the cell at a position of the frame."""
@@ -134,15 +136,16 @@ class Recordings:
                 self.order[start:stop] = self.order[start:stop][ticks[start:stop].argsort()]
             ticks = first[self.order]
 
-        def refuse(steps: np.ndarray, problem: str) -> None:
-            if (steps := steps & inside).any():
-                rows = self.order[steps.argmax() :][:2]
+        def refuse(faulty: np.ndarray, problem: str) -> None:
+            if (faulty := faulty & inside).any():
+                rows = self.order[faulty.argmax() :][:2]
                 before, after = (self._cell(row, column) for row in rows)
                 raise self.fault(rows.max(), column, problem.format(before, after))
 
-        refuse(ticks[1:] == ticks[:-1], "the time stamp {} is repeated")
+        steps = np.diff(ticks)
+        refuse(steps == 0, "the time stamp {} is repeated")
         refuse(
-            times.may_pass_midnight(stamps, np.diff(ticks)),
+            times.may_pass_midnight(stamps, steps),
             "{} and {} have no date, and the recording may pass midnight; add the dates",
         )
         for other in others:
@@ -151,6 +154,8 @@ class Recordings:
                 "the order of {} and {} depends on whether the day or the month comes first; "
                 "set time_format, such as '%d/%m/%Y %H:%M'",
             )
+        if len(steps := steps[inside]):
+            self.jumps = int((steps > _JUMP * np.median(steps[:10_000])).sum())
 
     def series(self, channels: list[str]) -> np.ndarray | list[np.ndarray]:
         """Long form: each recording as (channels, time), in one array if they are equally long."""

@@ -29,6 +29,19 @@ class Sheet(NamedTuple):
     decimal: str
 
 
+class Wanted(NamedTuple):
+    """The columns that the user has named, which also tell the header from a title above it."""
+
+    texts: list[str]
+    time: str | None
+    channels: list[str]
+    wide: bool
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.texts, *self.channels, *([self.time] if self.time else [])]
+
+
 def find_column(names: Sequence[str], wanted: object) -> str | None:
     """The column of that name, or else the only one whose name differs just in case."""
     name = tidy(wanted)
@@ -84,35 +97,33 @@ def _decimal_mark(fields: list[str]) -> str:
     return ","
 
 
-def _check_field_counts(path: Path, separator: str, above: int, width: int, rows: int) -> None:
-    """Refuse a line that ends early, which pandas would fill up with missing values."""
+def _short_rows(path: Path, separator: str, above: int, width: int, rows: int) -> list[str]:
+    """A description of each row that ends early, which pandas fills up with missing values."""
     with _open(path) as file:
         lines = islice(file, above, None)
         count = next(lines).count(separator)
         count += sum(text.count(separator) for text in iter(partial(file.read, 2**20), ""))
     if count == (rows + 1) * (width - 1):
-        return
+        return []
     with _open(path) as file:
         numbered = enumerate(_rows(islice(file, above, None), separator), above + 1)
         _, header = next(numbered)
         named = max(position for position, name in enumerate(header, 1) if name.strip())
-        for number, fields in numbered:
-            if len(fields) < named and "".join(fields).strip():
-                raise ValueError(
-                    f"row {number}, which starts with {fields[0]!r}, is cut short: "
-                    f"it has {len(fields)} fields, and the header has {named}"
-                )
+        return [
+            f"row {number}, which starts with {fields[0]!r}, is cut short: "
+            f"it has {len(fields)} fields, and the header has {named}"
+            for number, fields in numbered
+            if len(fields) < named and "".join(fields).strip()
+        ]
 
 
-def _read_csv(
-    path: Path, texts: list[str], time: str | None, others: list[str], decimal: str | None
-) -> Sheet:
+def _read_csv(path: Path, wanted: Wanted, decimal: str | None) -> Sheet:
     with _open(path) as file:
         lines = list(islice(file, _SAMPLE_LINES))
-    above, separator = _find_header(lines, [*texts, *others, *([time] if time else [])])
+    above, separator = _find_header(lines, wanted.names)
     header, *sample = _rows(lines[above:], separator)
     names = _names(header)
-    as_text = {find_column(names, name) for name in texts} & {*names}
+    as_text = {find_column(names, name) for name in wanted.texts} & {*names}
     cells = [
         (name, field.strip())
         for row in sample
@@ -121,7 +132,7 @@ def _read_csv(
     ]
     decimal = decimal or _decimal_mark([field for _, field in cells if "," in field])
     # pandas is much slower at finding out that a column is text than at being told so.
-    time = find_column(names, time) if time else None
+    time = find_column(names, wanted.time) if wanted.time else None
     first_time = next((field for name, field in cells if name == time), "0")
     if as_number(first_time.replace(decimal, ".")) is None:
         as_text.add(time)
@@ -152,8 +163,12 @@ def _read_csv(
             ) from None
     frame.index += above + 2
     last = next((name for name in reversed(names) if not name.startswith(UNNAMED)), names[-1])
-    if time and frame[last].isna().any():  # in wide form, a short line is a short series
-        _check_field_counts(path, separator, above, len(names), len(frame))
+    if frame[last].isna().any():
+        short = _short_rows(path, separator, above, len(names), len(frame))
+        if short and not wanted.wide:
+            raise ValueError(short[0])
+        if len(short) == 1 and len(frame) > 4:  # where several are short, so are their series
+            raise ValueError(f"{short[0]}; if its series is that short, add the empty fields")
     return Sheet(frame, decimal)
 
 
@@ -177,24 +192,17 @@ def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.drop(index=empty) if len(empty) else frame
 
 
-def read_sheet(
-    source: Path | pd.DataFrame,
-    texts: list[str],
-    time: str | None,
-    others: list[str],
-    decimal: str | None,
-) -> Sheet:
-    """The columns in `texts` are read as text. With `time` and `others`, they locate the header."""
+def read_sheet(source: Path | pd.DataFrame, wanted: Wanted, decimal: str | None) -> Sheet:
     if isinstance(source, Path) and source.suffix.lower() not in (".parquet", ".pq"):
         try:
-            frame, decimal = _read_csv(source, texts, time, others, decimal)
+            frame, decimal = _read_csv(source, wanted, decimal)
         except UnicodeError as error:
             raise ValueError(f"it is not UTF-8 text; save it as CSV UTF-8 ({error})") from None
         except (csv.Error, EOFError) as error:
             raise ValueError(f"it is not a whole CSV file: {error}") from None
     else:
         frame = pd.read_parquet(source) if isinstance(source, Path) else source
-        frame = _from_frame(frame, [*texts, *others, *([time] if time else [])])
+        frame = _from_frame(frame, wanted.names)
     if frame.empty or (frame := _without_empty_rows(frame)).empty:
         raise ValueError("it has no rows of data")
     return Sheet(frame, decimal or ".")

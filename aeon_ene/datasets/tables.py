@@ -2,7 +2,9 @@
 
 import difflib
 import re
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,7 +15,7 @@ import pandas as pd
 
 from aeon_ene.datasets.recordings import Recordings
 from aeon_ene.datasets.series import Series, stacked, without_end_padding
-from aeon_ene.datasets.sheets import UNNAMED, find_column, read_sheet
+from aeon_ene.datasets.sheets import UNNAMED, Wanted, find_column, read_sheet
 from aeon_ene.datasets.text import as_number, listed, meaning
 
 Source = str | PathLike[str] | pd.DataFrame
@@ -44,11 +46,12 @@ class Table(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A table, and what became of the columns that were given no role."""
+    """A table, what became of the columns with no role, and the count of jumps in time."""
 
     table: Table
     used: list[str]
     left_out: list[str]
+    jumps: int
 
 
 def _column(names: list[str], wanted: object, role: str) -> str:
@@ -64,16 +67,29 @@ def _long_channels(recordings: Recordings, names: list[str]) -> list[str]:
     return changing or names
 
 
+def _check_header(names: list[str]) -> None:
+    """Names that are all numbers must count or measure time, or they are a row of values."""
+    numbers = [number for number in map(as_number, names) if number is not None]
+    if len(numbers) == len(names) > 2:
+        signs, spacings = np.sign(np.diff(numbers)), np.diff(np.sort(numbers))
+        if len(set(signs)) > 1 and not np.allclose(spacings, spacings[0]):
+            raise ValueError(f"its first row, {listed(names, 3)}, holds values; add a header")
+
+
 def _wide_columns(names: list[str]) -> list[str]:
     """Numbered columns such as t0, t1, ... in order, if they are most; or else all of them."""
-    matches = [re.fullmatch(r"(|\D*[^\d.-])(-?\d+(?:\.\d+)?)", name) for name in names]
-    numbered = {match[0]: (match[1], float(match[2])) for match in matches if match}
-    if len({stem for stem, _ in numbered.values()}) == 1 and len(numbered) > len(names) / 2:
-        # The dash of t-1 may or may not be a minus sign.
-        dashed = any("-" in name[1:] for name in numbered)
-        return list(numbered) if dashed else sorted(numbered, key=numbered.__getitem__)
+    _check_header(names)
+    matches = [re.fullmatch(r"(|\D*[^\d.])(\d+(?:\.\d+)?)", name) for name in names]
+    stems = Counter(match[1] for match in matches if match)
+    runs = [stem for stem, count in stems.items() if count > 1]
+    if len(runs) == 1 and stems[runs[0]] > len(names) / 2:
+        numbers = {match[0]: float(match[2]) for match in matches if match and match[1] == runs[0]}
+        # The dash of t-1 may be a minus sign, and then the numbers do not give the order.
+        if not any(stem.endswith("-") for stem in stems):
+            return sorted(numbers, key=numbers.__getitem__)
+        return [match[0] for match in matches if match]
     for name in names:
-        if name.casefold() in _NAMES_OF_TIME and len(numbered) <= len(names) / 2:
+        if name.casefold() in _NAMES_OF_TIME:
             raise ValueError(
                 f"it has a column {name!r}; if each row is a time point, name the time and id "
                 "columns, and if each row is a series, name this one under ignore"
@@ -106,7 +122,7 @@ def _wide_series(recordings: Recordings, columns: list[str]) -> Series:
 def _warn_of_twins(texts: np.ndarray, column: str) -> None:
     seen: dict[float | str, str] = {}
     for text in np.unique(texts).tolist():
-        twin = seen.setdefault(meaning(text), text)
+        twin = seen.setdefault(meaning(unicodedata.normalize("NFKC", text).rstrip(".")), text)
         if twin != text and (len(text) > 1 or as_number(text) is not None):  # a and A are letters
             message = f"the column {column!r} has both {twin!r} and {text!r}, which are kept apart"
             warnings.warn(message, stacklevel=2)
@@ -129,7 +145,10 @@ def _read(
     decimal: str | None,
 ) -> Reading:
     texts = [name for role, name in roles.items() if role != "time" or time_format]
-    sheet = read_sheet(source, [*texts, *ignore], roles.get("time"), channels, decimal)
+    wide = "time" not in roles and not in_order
+    sheet = read_sheet(
+        source, Wanted([*texts, *ignore], roles.get("time"), channels, wide), decimal
+    )
     names = list(sheet.frame.columns)
     roles = {role: _column(names, name, role) for role, name in roles.items()}
     used = [_column(names, name, "channel") for name in channels]
@@ -143,7 +162,6 @@ def _read(
     if not used and not free:
         raise ValueError("no column is left for the values")
 
-    wide = "time" not in roles and not in_order
     recordings = Recordings(sheet, roles.get("id"), wide)
     if wide and "id" in roles:
         _check_one_row_each(recordings, roles["id"])
@@ -162,7 +180,7 @@ def _read(
         X, channel_names = recordings.series(used), list(used)
     labels, groups = per_recording.get("label"), per_recording.get("group")
     table = Table(X, labels, groups, recordings.ids, channel_names)
-    return Reading(table, used, sorted({*free} - {*used}, key=free.index))
+    return Reading(table, used, sorted({*free} - {*used}, key=free.index), recordings.jumps)
 
 
 def read_columns(
