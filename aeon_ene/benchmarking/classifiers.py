@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from inspect import signature
 from itertools import repeat
+from typing import TypeAlias
 
 import numpy as np
 from aeon.classification import BaseClassifier
@@ -18,8 +19,8 @@ from aeon_ene.classification.ene import PRESETS, nearest_neighbour
 from aeon_ene.datasets.series import Series
 from aeon_ene.measures.catalogue import MEASURES
 
-Entry = str | BaseClassifier
-Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
+Entry: TypeAlias = str | BaseClassifier
+Entries: TypeAlias = Entry | Iterable[Entry] | Mapping[str, Entry]
 
 SLOW_DEFAULT = "ElasticEnsemble"
 DEFAULT = (

@@ -22,6 +22,7 @@ from aeon_ene.datasets.tables import Reading, Table, read_columns
 from aeon_ene.datasets.text import listed
 from aeon_ene.datasets.writing import as_cell, write_whole
 from aeon_ene.engine import Runtime, progress_bar, showing_progress
+from aeon_ene.estimators.base import pass_runtime
 from aeon_ene.measures.checks import integer
 from aeon_ene.transformations.gaps import GapFiller
 
@@ -75,8 +76,14 @@ def _check_target(target: Path, *inputs: Path) -> None:
         raise ValueError(f"cannot write {target}, as {nearest} is not a folder open to writing")
 
 
+def _runtime(options: Namespace) -> Runtime:
+    runtime = Runtime(options.device or "cpu", 1 if options.n_jobs is None else options.n_jobs)
+    runtime.check()
+    return runtime
+
+
 def _classifier(options: Namespace) -> tuple[str, BaseClassifier]:
-    Runtime(options.device or "cpu", options.n_jobs).check()
+    _runtime(options)
     ((name, classifier),) = named_classifiers(options.classifier).items()
     return name, prepared(classifier, 0, options.n_jobs, options.device)
 
@@ -167,11 +174,8 @@ def _prediction_table(model: BaseClassifier, X: Series, ids: np.ndarray) -> pd.D
 def predict(options: Namespace) -> None:
     if options.output:
         _check_target(options.output, options.model, options.table)
-    runtime = {"n_jobs": options.n_jobs or 1, "device": options.device or "cpu"}
-    Runtime(**runtime).check()
-    model = _load_model(options.model)
-    for name in runtime.keys() & model.get_params(deep=False).keys():
-        model.set_params(**{name: runtime[name]})
+    runtime = _runtime(options)
+    model = pass_runtime(runtime, _load_model(options.model))
     spelling = {"time_format": options.time_format, "decimal": options.decimal}
     reading = read_columns(options.table, **model.table_options_, **spelling)
     _describe(reading)

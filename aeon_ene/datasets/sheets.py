@@ -5,7 +5,7 @@ import gzip
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ MISSING = ("", *"NA N/A n/a #N/A <NA> NaN nan NAN -nan null NULL None ?".split()
 UNNAMED = "Unnamed: "  # and its position, as pandas calls a column that has no name
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 100  # at most
-_SAMPLE_LINES = 500
+_SAMPLE_CHARACTERS = 100_000
 
 
 class Sheet(NamedTuple):
@@ -42,7 +42,7 @@ class Wanted(NamedTuple):
         return [*self.texts, *self.channels, *([self.time] if self.time else [])]
 
 
-def find_column(names: Sequence[str], wanted: object) -> str | None:
+def find_column(names: Collection[str], wanted: object) -> str | None:
     """The column of that name, or else the only one whose name differs just in case."""
     name = tidy(wanted)
     if name in names:
@@ -119,7 +119,7 @@ def _short_rows(path: Path, separator: str, above: int, width: int, rows: int) -
 
 def _read_csv(path: Path, wanted: Wanted, decimal: str | None) -> Sheet:
     with _open(path) as file:
-        lines = list(islice(file, _SAMPLE_LINES))
+        lines = [*file.readlines(_SAMPLE_CHARACTERS), *islice(file, 3)]
     above, separator = _find_header(lines, wanted.names)
     header, *sample = _rows(lines[above:], separator)
     names = _names(header)
@@ -176,7 +176,7 @@ def _from_frame(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     """With those levels of its index that are asked for as columns."""
     if frame.columns.nlevels > 1:
         raise ValueError("its columns have several levels; give each column one name")
-    columns = [tidy(name) for name in frame.columns]
+    columns = {tidy(name) for name in frame.columns}
     absent = [tidy(name) for name in wanted if not find_column(columns, name)]
     levels = [name for name in frame.index.names if name is not None and find_column(absent, name)]
     if levels:

@@ -5,10 +5,10 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from aeon_ene.datasets.series import Series, stacked, without_end_padding
 from aeon_ene.datasets.sheets import UNNAMED, Wanted, find_column, read_sheet
 from aeon_ene.datasets.text import as_number, listed, meaning
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 WIDE_CHANNEL = "value"
 _NAMES_OF_TIME = {"t", "time", "timestamp", "date", "datetime"}
 
@@ -54,7 +54,7 @@ class Reading(NamedTuple):
     jumps: int
 
 
-def _column(names: list[str], wanted: object, role: str) -> str:
+def _column(names: Collection[str], wanted: object, role: str) -> str:
     if (name := find_column(names, wanted)) is not None:
         return name
     close = difflib.get_close_matches(str(wanted), names, 1)
@@ -149,11 +149,11 @@ def _read(
     sheet = read_sheet(
         source, Wanted([*texts, *ignore], roles.get("time"), channels, wide), decimal
     )
-    names = list(sheet.frame.columns)
+    names = sheet.frame.columns
     roles = {role: _column(names, name, role) for role, name in roles.items()}
     used = [_column(names, name, "channel") for name in channels]
     taken = {*roles.values(), *(_column(names, name, "ignored") for name in ignore)}
-    if twice := [name for name in used if name in taken or used.count(name) > 1]:
+    if twice := [name for name, count in Counter(used).items() if count > 1 or name in taken]:
         raise ValueError(f"the channel {twice[0]!r} is named twice, or also in another role")
     # A column with no name is the index that pandas saved, or comes of a separator at line ends.
     unnamed = [name for name in names if name.startswith(UNNAMED)]
@@ -180,7 +180,8 @@ def _read(
         X, channel_names = recordings.series(used), list(used)
     labels, groups = per_recording.get("label"), per_recording.get("group")
     table = Table(X, labels, groups, recordings.ids, channel_names)
-    return Reading(table, used, sorted({*free} - {*used}, key=free.index), recordings.jumps)
+    left_out = pd.Index(free).difference(used, sort=False).tolist()
+    return Reading(table, used, left_out, recordings.jumps)
 
 
 def read_columns(

@@ -22,7 +22,7 @@ class Header(NamedTuple):
 
 def _tags(lines: NumberedLines) -> dict[str, list[str]]:
     """The words after each tag. It takes the lines up to and with ``@data``."""
-    tags = {}
+    tags: dict[str, list[str]] = {}
     for _, line in lines:
         tag, *words = tidy(line).split()
         if tag.lower() == "@data" and not words:
@@ -102,7 +102,8 @@ def _declared_labels(first_lines: dict[str, int], declared: list[str]) -> dict[s
         raise ValueError("two of its class labels differ only in case, which .ts ignores")
 
     # A label with spaces is several words of the header, and no other label may claim those.
-    unclaimed, spellings = exact.lower(), {}
+    unclaimed = exact.lower()
+    spellings: dict[str, str] = {}
     for label in sorted(first_lines, key=len, reverse=True):
         spelling = spelling_in(words, label.lower()) or label.lower()
         if spelling not in spellings.values():
