@@ -1,6 +1,7 @@
 """Time stamps as numbers that sort. Only their order is used, never their size."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from aeon_ene.datasets.text import as_number
 
 _CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d))?(?:[.,](\d{1,9})\d*)?\s*([ap]m)?", re.I)
+_ZONE = re.compile(r"(Z|[-+]\d\d:?\d\d)$")
 _DATES = [
     *(f"%{a} %{b} %{c}" for a, b, c in ("dmY", "mdY", "Ymd", "dmy", "mdy", "ymd")),
     *("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y"),
@@ -49,13 +51,36 @@ def _clock(text: str) -> int | None:
     return (3600 * hours + 60 * minutes + seconds) * _SECOND + int(fraction.ljust(9, "0"))
 
 
+def _iso(texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    """Nanoseconds in UTC, or a ValueError."""
+    dates = pd.to_datetime(np.asarray(texts, object), format="ISO8601", utc=True, cache=False)
+    if dates.hasnans:
+        raise ValueError("a time stamp is missing")
+    return dates.as_unit("ns").asi8
+
+
+def _iso_with_zones(texts: np.ndarray, width: int) -> np.ndarray:
+    """Each distinct zone, of `width` characters, is read once. pandas is ten times as slow."""
+    codes, zones = pd.factorize(np.array([text[-width:] for text in texts], object))
+    if not all(_ZONE.fullmatch(zone) for zone in zones):
+        return _iso(texts)
+    shifts = _iso([f"1970-01-01T00:00{zone}" for zone in zones])
+    return _iso([text[:-width] for text in texts]) + shifts[codes]
+
+
+def _since_midnight(clocks: list[str]) -> np.ndarray:
+    if re.fullmatch(r"\d+:\d\d:\d\d[.\d]*", clocks[0]):
+        with suppress(ValueError):
+            return _iso(["1970-01-01 " + clock for clock in clocks])
+    codes, distinct = pd.factorize(np.array(clocks, object))
+    return _ticks(pd.Series(map(_clock, distinct), dtype="Int64").take(codes)).astype(np.int64)
+
+
 def _dates_and_clocks(texts: list[str]) -> list[np.ndarray]:
-    """A reading for each spelling that fits all the dates. Each distinct part is parsed once."""
+    """A reading for each spelling that fits all the dates. Each distinct date is parsed once."""
     cuts = [text.rfind(" ", 0, text.find(":")) + 1 if ":" in text else len(text) for text in texts]
     date_codes, dates = pd.factorize(np.array([t[:cut] for t, cut in zip(texts, cuts)], object))
-    clock_codes, clocks = pd.factorize(np.array([t[cut:] for t, cut in zip(texts, cuts)], object))
-    since_midnight = _ticks(pd.Series(map(_clock, clocks), dtype="Int64").take(clock_codes))
-    since_midnight = since_midnight.astype(np.int64)
+    since_midnight = _since_midnight([text[cut:] for text, cut in zip(texts, cuts)])
     words = pd.Series([re.sub(r"[-/., ]+", " ", date).strip() for date in dates])
     if not words.any():
         return [since_midnight]
@@ -81,9 +106,9 @@ def readings(stamps: pd.Series, time_format: str | None, decimal: str) -> list[n
         numbers = stamps.map(lambda stamp: str(stamp).replace(decimal, "."))
         return [_ticks(pd.to_numeric(numbers, errors="coerce"))]
     with suppress(ValueError, TypeError):  # the usual spelling, and much the fastest to read
-        dates = pd.to_datetime(stamps, format="ISO8601", utc=True, cache=False)
-        if dates.notna().all():
-            return [_ticks(dates)]
+        if ":" in first and (zone := _ZONE.search(first)):
+            return [_iso_with_zones(stamps.to_numpy(), len(zone[0]))]
+        return [_iso(stamps.to_numpy())]
     texts = [str(stamp).strip() for stamp in stamps.to_numpy()]
     if re.match(r"\d{4}-\d\d-\d\d(?!.*[ap]m$)", first, re.I):
         with suppress(BadTimeError):
