@@ -159,6 +159,7 @@ def test_mistakes_are_named_and_lose_nothing(run, tmp_path):
         ("predict cut.pkl data.csv", "not a whole model file"),
         ("predict other.pkl data.csv", "which columns"),
         ("predict m.pkl absent.csv", "absent.csv"),
+        ("evaluate data.csv --id run --label kind", "or set --in-order"),
         ("evaluate data.csv --time t --label kind", "with --id"),
         ("evaluate data.csv --id run --time t --label run", "no two recordings share a label"),
         (f"evaluate data.csv {COLUMNS} --folds 1", "--folds must be at least 2"),

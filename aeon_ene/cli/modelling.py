@@ -5,10 +5,12 @@ Results go to standard output, and the account of what was read goes to standard
 
 import os
 import pickle
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +33,15 @@ def _note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def _describe(reading: Reading) -> None:
+def _read(path: Path, table_options: dict[str, Any]) -> Reading:
+    """Read a table and say what it held. An error names options as the command line spells them."""
+    try:
+        reading = read_columns(path, **table_options)
+    except ValueError as error:
+        keyword = r"(?<=set )(?:decimal|in_order|time_format)\b|(?<=under )ignore\b"
+        raise ValueError(
+            re.sub(keyword, lambda m: f"--{m[0].replace('_', '-')}", str(error))
+        ) from None
     table = reading.table
     lengths = [case.shape[1] for case in table.X]
     span = f"{min(lengths)} to {max(lengths)}" if min(lengths) < max(lengths) else lengths[0]
@@ -43,6 +53,7 @@ def _describe(reading: Reading) -> None:
             f"Time jumps by twice its step at {reading.jumps} place(s). Rows are taken as "
             "evenly spaced; a lost row is filled only if it is there with empty values"
         )
+    return reading
 
 
 def _filled(table: Table) -> Series:
@@ -92,8 +103,7 @@ def _training_data(options: Namespace) -> tuple[Reading, Series, np.ndarray]:
     if options.id is None and (options.time or options.in_order):
         raise ValueError("name the column that tells the recordings apart with --id")
     names = "id time label group channels ignore in_order time_format decimal".split()
-    reading = read_columns(options.table, **{name: getattr(options, name) for name in names})
-    _describe(reading)
+    reading = _read(options.table, {name: getattr(options, name) for name in names})
     y = np.asarray(reading.table.y)
     if len(np.unique(y)) < 2:
         raise ValueError(f"every recording has the label {str(y[0])!r}; two classes are needed")
@@ -177,8 +187,7 @@ def predict(options: Namespace) -> None:
     runtime = _runtime(options)
     model = pass_runtime(runtime, _load_model(options.model))
     spelling = {"time_format": options.time_format, "decimal": options.decimal}
-    reading = read_columns(options.table, **model.table_options_, **spelling)
-    _describe(reading)
+    reading = _read(options.table, model.table_options_ | spelling)
     X = _filled(reading.table)
     with showing_progress(None if options.quiet or not sys.stderr.isatty() else "predicting"):
         table = _prediction_table(model, X, reading.table.ids)
