@@ -3,7 +3,8 @@
 import numpy as np
 from numba import cuda
 
-from aeon_ene.engine.cuda.device import Gpu, launchable
+from aeon_ene.engine.cuda.device import Gpu
+from aeon_ene.engine.cuda.launching import launchable
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.kernels.interval_keys import (
     BLOCK,

@@ -1,57 +1,101 @@
-"""Lock-step distances: each thread takes one query against a few references."""
+"""Lock-step distances: each thread takes a few queries against one reference.
 
-from typing import Any
+The references are interleaved first, so a warp reads them in whole cache lines, and each sample
+of a query is one load for the whole warp.
+"""
 
 import numpy as np
 from numba import cuda
 
-from aeon_ene.engine.cuda.device import launchable
+from aeon_ene.engine.backend import Array
+from aeon_ene.engine.cuda.device import Gpu
+from aeon_ene.engine.cuda.launching import launchable
+from aeon_ene.engine.cuda.rows import Interleaved
+from aeon_ene.engine.data.forms import Layout
+from aeon_ene.engine.data.helpers import ceil_div
+from aeon_ene.engine.data.job import Job
+from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.jit.access import Stored
 from aeon_ene.engine.jit.compiling import kernel
-from aeon_ene.engine.jit.tracing import ONE
-from aeon_ene.engine.kernels.statistics import conclude, drain_entropy, lockstep_totals
+from aeon_ene.engine.jit.symbols import Memory, Symbol
+from aeon_ene.engine.jit.tracing import ONE, traced
+from aeon_ene.engine.kernels.statistics import bits_table, conclude, joint_entropy, lockstep_totals
+from aeon_ene.measures.algebra import minimum
 from aeon_ene.measures.catalogue import MOST_BINS
+from aeon_ene.measures.lockstep import Lockstep
 
-REFERENCES = 4  # for each thread, so that each load of its query serves that many
+_QUERIES = 8  # for each thread
 _HISTOGRAM = 2 * MOST_BINS
+_CELLS_IN_A_COUNT = 30  # as long as which one step of a histogram takes
+
+
+@kernel
+def interleave(first: int, last: int, values: Array, starts: Array, out: Array) -> None:
+    for k in range(first, last):
+        out[k] = values[starts[k % len(starts)] + k // len(starts)]
+
+
+@traced
+def _starts_from(starts: Memory, q: Symbol) -> tuple[Symbol, ...]:
+    return tuple(starts[minimum(q + r, starts.size - 1)] for r in range(_QUERIES))
 
 
 @kernel
 def sums(
-    first: int, last: int, measure: Any, x: Any, y: Any, own: Any, others: Any, out: Any
+    first: int, last: int, measure: Lockstep, x: tuple, y: Array, statistics: tuple, out: Array
 ) -> None:
-    """`out` comes in holding the joint statistic."""
-    height, width = len(x.starts), len(y.starts)
+    """`out` comes in holding the joint statistic, if there is one."""
+    (values, starts), (own, others) = x, statistics
+    height, width = len(own), len(others)
     for thread in range(first, last):
-        q, c = thread % height, thread // height * REFERENCES
-        starts = (
-            y.starts[c],
-            y.starts[min(c + 1, width - 1)],
-            y.starts[min(c + 2, width - 1)],
-            y.starts[min(c + 3, width - 1)],
-        )
-        query, size = Stored(x.values, x.starts[q], ONE), x.lengths[q] * x.channels
-        for total in lockstep_totals(measure, y.values, starts, ONE, query, size):
-            if c < width:
+        q, c = thread // width * _QUERIES, thread % width
+        queries, reference = _starts_from(starts, q), Interleaved(y, c, width)
+        for total in lockstep_totals(measure, values, queries, ONE, reference, len(y) // width):
+            if q < height:
                 out[q * width + c] = conclude(measure, total, own[q], others[c], out[q * width + c])
-            c += 1
+            q += 1
 
 
 @kernel
-def _joint_entropy(p: int, x: Any, y: Any, n_bins: int, table: Any, counts: Any, out: Any) -> None:
-    q, c, length = p % len(x.starts), p // len(x.starts), len(table) - 1
-    for k in range(2 * n_bins):
+def _entropy(p: int, x: Layout, y: Layout, bins: int, table: Array, counts: Array) -> float:
+    query = Stored(x.values, x.starts[p // len(y.starts)], x.channels)
+    reference, total = Stored(y.values, y.starts[p % len(y.starts)], y.channels), 0.0
+    for k in range(2 * bins):
         counts[k] = 0
     for channel in range(x.channels):
-        for t in range(length):
-            k = t * x.channels + channel
-            counts[n_bins + x.values[x.starts[q] + k] - y.values[y.starts[c] + k]] += 1
-        out[q * len(y.starts) + c] += drain_entropy(counts, 2 * n_bins, length, table)
+        total += joint_entropy(query, reference, channel, len(table) - 1, bins, table, counts)
+    return total
 
 
 @launchable
-def joint_entropies(task: Any) -> None:
-    x, y, n_bins, table, out = task
-    p, counts = cuda.grid(1), cuda.local.array(_HISTOGRAM, np.int32)
-    if p < len(out):
-        _joint_entropy(p, x, y, n_bins, table, counts, out)
+def joint_entropies(task: tuple) -> None:
+    first, last, x, y, bins, table, out = task
+    p, counts = first + cuda.grid(1), cuda.local.array(_HISTOGRAM, np.int32)
+    if p < last:
+        out[p] = _entropy(p, x, y, bins, table, counts)
+
+
+def _fill_entropies(gpu: Gpu, job: Job, tile: Tile, out: Array, halt: np.ndarray) -> None:
+    bins = job.metric.measure.entropy_bins
+    x, y = job.x.levels(bins).layout, job.y.levels(bins).layout
+    sides = x._replace(starts=x.starts[tile.rows]), y._replace(starts=y.starts[tile.columns])
+    arguments = gpu.share((*sides, bins, bits_table(job.x.longest), out))
+    pace = gpu.pace(joint_entropies, np.float32)
+    for run in gpu.paced(pace, tile.size, job.cells * _CELLS_IN_A_COUNT, halt):
+        gpu.cover(joint_entropies, len(run), (run.start, run.stop, *arguments))
+
+
+def lockstep_matrix(gpu: Gpu, job: Job, tile: Tile, halt: np.ndarray) -> Array:
+    measure, rows, columns = job.metric.measure, tile.rows, tile.columns
+    out = gpu.empty(tile.size, job.dtype)
+    if measure.entropy_bins:
+        _fill_entropies(gpu, job, tile, out, halt)
+    x, y, _ = job.parts(job.dtype)
+    references = gpu.empty(len(columns) * job.cells, job.dtype)
+    gpu.each(interleave, references.size, y.values, y.starts[columns], references)
+    statistics = job.x.statistic(measure)[rows], job.y.statistic(measure)[columns]
+    arguments = gpu.share((measure, (x.values, x.starts[rows]), references, statistics, out))
+    threads = ceil_div(len(rows), _QUERIES) * len(columns)
+    for run in gpu.paced(gpu.pace(sums, job.dtype), threads, job.cells * _QUERIES, halt):
+        gpu.each_in(sums, run, *arguments)
+    return out

@@ -6,55 +6,71 @@ tiles of columns, and launch w runs every tile with stripe + tile = w, so one lo
 many blocks. Between launches, a stripe's fronts and the row below it wait in device memory.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from numba import config, cuda
 
-from aeon_ene.engine.cuda.device import launchable
-from aeon_ene.engine.cuda.pairs import Pairs, is_wanted, pair_at, record, record_unwanted
+from aeon_ene.engine.cuda.launching import launchable
+from aeon_ene.engine.cuda.pair_sets import (
+    PairSet,
+    cutoff_of,
+    in_precision_of,
+    locate,
+    measure_of,
+    pair_at,
+    record,
+)
 from aeon_ene.engine.jit.access import Stored, read, sample, write
 from aeon_ene.engine.jit.compiling import kernel, routine
 from aeon_ene.engine.jit.symbols import Memory, Symbol
 from aeon_ene.engine.jit.tracing import ONE, traced
-from aeon_ene.engine.kernels.sweep import borders, finish, first_front, load_strip, next_front
+from aeon_ene.engine.kernels.sweep import Pair, borders, finish, first_front, load_strip, next_front
 
 WARP = 32
 
 
 class Waves(NamedTuple):
-    pairs: Pairs
+    pairs: PairSet
+    first: int  # of the pairs that run together
+    size: int
     part: int
-    strip: Any
+    strip: tuple
     warp: int  # threads in a stripe
     span: int  # columns in a tile
     stripes: int  # of the longest query
     pitch: int  # of `rows`: the border value, the row from column −1 on
     rows: Any
     fronts: Any
+    totals: Any  # of the parts so far
 
 
 @routine
-def _locate(waves: Waves, p: int) -> Any:
-    pairs = waves.pairs
-    c, q = p // pairs.height, p % pairs.height
-    row = Stored(waves.rows, p * waves.pitch + 2, ONE)
-    return q, c, pair_at(pairs, q, c, waves.part, row)
+def _locate(waves: Waves, p: int) -> tuple[Any, Pair]:
+    """The measure and the accessors of the p-th pair that runs."""
+    place, row = locate(waves.pairs, waves.first + p), Stored(waves.rows, p * waves.pitch + 2, ONE)
+    return measure_of(waves.pairs, place.setting), pair_at(waves.pairs, place, waves.part, row)
 
 
 @routine
-def _columns(waves: Waves, pair: Any, stripe: int) -> tuple[int, int]:
+def _columns(waves: Waves, pair: Pair, stripe: int) -> tuple[int, int]:
     """The columns that the rows of a stripe have between them."""
     height = waves.warp * len(waves.strip)
     top, bottom = stripe * height, min((stripe + 1) * height, pair.n) - 1
     return int(sample(pair.band, top, 0)), min(int(sample(pair.band, bottom, 1)), pair.m)
 
 
+@routine
+def _is_wanted(waves: Waves, p: int) -> bool:
+    return not math.isnan(cutoff_of(waves.pairs, waves.first + p))
+
+
 @kernel
 def begin(first: int, last: int, waves: Waves) -> None:
     """Write the border row of each pair."""
     for p in range(first, last):
-        _, _, pair = _locate(waves, p)
-        origin, side, top, outside = borders(waves.pairs.measure, pair)
+        measure, pair = _locate(waves, p)
+        origin, side, top, outside = borders(measure, pair)
         write(pair.row, -2, side)
         write(pair.row, -1, origin)
         end = _columns(waves, pair, 0)[1]
@@ -65,15 +81,13 @@ def begin(first: int, last: int, waves: Waves) -> None:
 @kernel
 def end(first: int, last: int, waves: Waves) -> None:
     """Add the last cell of each pair to its distance."""
-    pairs = waves.pairs
     for p in range(first, last):
-        q, c, pair = _locate(waves, p)
-        if is_wanted(pairs, q, c):
-            distance = finish(pairs.measure, pair, read(pair.row, pair.m - 1), pairs.far)
-            earlier = pairs.out[q * pairs.width + c]
-            record(pairs, q, c, earlier + distance if waves.part else distance)
-        else:
-            record_unwanted(pairs, q, c)
+        measure, pair = _locate(waves, p)
+        far = in_precision_of(waves.rows, math.inf)
+        distance = finish(measure, pair, read(pair.row, pair.m - 1), far)
+        waves.totals[p] = waves.totals[p] + distance if waves.part else distance
+        total = waves.totals[p] if _is_wanted(waves, p) else far
+        record(waves.pairs, locate(waves.pairs, waves.first + p), total)
 
 
 @traced
@@ -82,62 +96,62 @@ def _outside(measure: Any, like: Symbol) -> Symbol:
 
 
 @traced
-def _like(model: Symbol, cells: Any) -> tuple[Symbol, ...]:
+def _like(rows: Memory, cells: tuple) -> tuple[Symbol, ...]:
     """Nothing on a device; the simulator passes float32 through Python, which widens it."""
-    return tuple(map(model.like, cells))
+    return tuple(map(rows.constant, cells))
 
 
 @traced
-def _restore(fronts: Memory, start: Symbol, strip: Any) -> tuple[Symbol, ...]:
+def _restore(fronts: Memory, start: Symbol, strip: tuple) -> tuple[Symbol, ...]:
     return tuple(fronts[start + k] for k in range(len(strip) + 1))
 
 
 @traced
-def _keep(fronts: Memory, start: Symbol, front: Any) -> None:
+def _keep(fronts: Memory, start: Symbol, front: tuple) -> None:
     for k, cell in enumerate(front):
         fronts.store(start + k, cell)
 
 
 @kernel
-def _enter(waves: Waves, p: int, stripe: int, tile: int, lane: int) -> Any:
-    """A thread's pair, strip, front, columns [first, last) and place in `fronts`."""
-    q, c, pair = _locate(waves, p)
+def _enter(waves: Waves, p: int, stripe: int, tile: int, lane: int) -> tuple:
+    """A thread's measure, pair, strip, front, columns [first, last) and place in `fronts`."""
+    measure, pair = _locate(waves, p)
     slot = ((p * waves.stripes + stripe) * waves.warp + lane) * (len(waves.strip) + 1)
     top = (stripe * waves.warp + lane) * len(waves.strip)
     strip = load_strip(pair, min(top, pair.n), waves.strip)
     front, first, last = _restore(waves.fronts, slot, waves.strip), 0, 0
-    if stripe * waves.warp * len(waves.strip) < pair.n and is_wanted(waves.pairs, q, c):
+    if stripe * waves.warp * len(waves.strip) < pair.n and _is_wanted(waves, p):
         start, stop = _columns(waves, pair, stripe)
         first, last = max(start, tile * waves.span), min(stop, (tile + 1) * waves.span)
         if start // waves.span == tile:
             side = read(pair.row, -2)
-            beside = side if start == 0 else _outside(waves.pairs.measure, side)
+            beside = side if start == 0 else _outside(measure, side)
             corner = read(pair.row, start - 1) if lane == 0 else beside
             front = first_front(corner, beside, waves.strip)
             if lane == 0:
                 write(pair.row, start - 1, beside)
-    return pair, strip, front, first, last, slot
+    return measure, pair, strip, front, first, last, slot
 
 
 @kernel
-def _step(waves: Waves, pair: Any, strip: Any, front: Any, j: int, above: Any, lane: int) -> Any:
-    far = waves.pairs.far
-    up = read(pair.row, j) if lane == 0 else _like(far, (above,))[0]
-    front = next_front(waves.pairs.measure, pair, strip, j, up, _like(far, front), True)
+def _step(waves: Waves, matrix: tuple, front: tuple, j: int, above: float, lane: int) -> tuple:
+    measure, pair, strip = matrix
+    up = read(pair.row, j) if lane == 0 else in_precision_of(waves.rows, above)
+    front = next_front(measure, pair, strip, j, up, _like(waves.rows, front), True)
     if lane == waves.warp - 1:
         write(pair.row, j, front[-1])
     return front
 
 
 @kernel
-def _leave(waves: Waves, slot: int, front: Any) -> None:
+def _leave(waves: Waves, slot: int, front: tuple) -> None:
     _keep(waves.fronts, slot, front)
 
 
 if config.ENABLE_CUDASIM:  # the simulator has no shuffles
 
     @cuda.jit(device=True)
-    def _from_previous_lane(value: Any) -> Any:
+    def _from_previous_lane(value: float) -> float:
         board, lane = cuda.shared.array(WARP, "float64"), cuda.threadIdx.x
         board[lane] = value
         cuda.syncthreads()
@@ -148,20 +162,20 @@ if config.ENABLE_CUDASIM:  # the simulator has no shuffles
 else:
 
     @cuda.jit(device=True)
-    def _from_previous_lane(value: Any) -> Any:
+    def _from_previous_lane(value: float) -> float:
         return cuda.shfl_up_sync(0xFFFFFFFF, value, 1)
 
 
 @launchable
-def wave(task: Any) -> None:
-    """A block of one warp for each pair and each stripe from `lowest` on."""
-    waves, number, lowest = task
-    count, lane = waves.pairs.height * waves.pairs.width, cuda.threadIdx.x
-    p, stripe = cuda.blockIdx.x % count, lowest + cuda.blockIdx.x // count
-    pair, strip, front, first, last, slot = _enter(waves, p, stripe, number - stripe, lane)
+def wave(task: tuple) -> None:
+    """A block of one warp for each stripe and pair, counted from `offset`."""
+    waves, number, offset = task
+    block, lane = offset + cuda.blockIdx.x, cuda.threadIdx.x
+    p, stripe = block % waves.size, block // waves.size
+    measure, pair, strip, front, first, last, slot = _enter(waves, p, stripe, number - stripe, lane)
     if first < last:
         for step in range(first, last + waves.warp - 1):
             above = _from_previous_lane(front[-1])
             if first <= step - lane < last:
-                front = _step(waves, pair, strip, front, step - lane, above, lane)
+                front = _step(waves, (measure, pair, strip), front, step - lane, above, lane)
     _leave(waves, slot, front)

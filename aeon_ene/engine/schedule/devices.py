@@ -1,12 +1,18 @@
-"""Choose the back end for a job. CUDA is imported only when a job may use it."""
+"""From the name of a device to a back end. CUDA is imported only when a job may use it."""
 
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from aeon_ene.engine.data.collection import Collection
+import numpy as np
 
-# Cells; several seconds of one core, which is what compiling a kernel for the GPU costs.
-WORTH_A_GPU = 5e10
+from aeon_ene.engine.backend import Backend
+from aeon_ene.engine.cpu.backend import CpuBackend
+from aeon_ene.engine.schedule import workers
+
+if TYPE_CHECKING:
+    from aeon_ene.engine.cuda.device import Gpu
+
+_broken: set[int | None] = set()  # GPUs that "auto" has tried in vain
 
 
 class Device(NamedTuple):
@@ -17,28 +23,38 @@ class Device(NamedTuple):
         return self.kind if self.number is None else f"{self.kind}:{self.number}"
 
 
-def parse_device(device: Any) -> Device:
+CPU = Device("cpu")
+
+
+def parse_device(device: object) -> Device:
     match = re.fullmatch(r"(cpu|auto)|cuda(?::(\d+))?", device) if isinstance(device, str) else None
     if not match:
         raise ValueError(f"device must be 'cpu', 'cuda', 'cuda:N' or 'auto', got {device!r}")
     return Device(match[1] or "cuda", int(match[2]) if match[2] else None)
 
 
-def settle_device(device: Any, work: float, *data: Collection) -> Device:
-    """The device for a job of `work` cells. Data that is on a GPU is worked on there."""
-    wanted = parse_device(device)
-    holders = {collection.memory.index for collection in data if not collection.on_host}
-    if len(holders) > 1:
-        raise ValueError(f"the arrays are on different GPUs, {sorted(holders)}; move them to one")
-    if holders:
-        return Device("cuda", holders.pop())
-    return Device("cpu") if wanted.kind == "auto" and work < WORTH_A_GPU else wanted
-
-
-def find_gpu(device: Device) -> Any:
-    """The `Gpu` to run on, or None for the CPU. Call it where the work runs."""
+def find_gpu(device: Device) -> "Gpu | None":
+    """The GPU to run on, or None for the CPU. Call it where the work runs."""
     if device.kind == "cpu":
         return None
-    from aeon_ene.engine.cuda.device import Gpu, available
+    from aeon_ene.engine.cuda.device import NoGpuError, gpu_count, open_gpu
 
-    return Gpu(device.number) if device.kind == "cuda" or available() else None
+    number, seat = device.number, workers.current_seat()
+    if number is None and seat is not None and gpu_count():
+        number = seat % gpu_count()
+    if device.kind == "cuda":
+        return open_gpu(number)
+    try:
+        return None if number in _broken else open_gpu(number)
+    except NoGpuError:
+        _broken.add(number)
+        return None
+
+
+def backend_on(device: Device, halt: np.ndarray) -> Backend:
+    gpu = find_gpu(device)
+    if gpu is None:
+        return CpuBackend(halt)
+    from aeon_ene.engine.cuda.backend import CudaBackend
+
+    return CudaBackend(gpu, halt)

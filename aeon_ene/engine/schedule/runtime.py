@@ -7,7 +7,8 @@ import numpy as np
 
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.schedule import workers
-from aeon_ene.engine.schedule.devices import Device, find_gpu, parse_device, settle_device
+from aeon_ene.engine.schedule.auto import Workload, note_gpu_use, plain_work, prefers_gpu
+from aeon_ene.engine.schedule.devices import CPU, Device, find_gpu, parse_device
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -36,14 +37,38 @@ class Runtime(NamedTuple):
         return workers.current_halt()
 
 
-def placement(runtime: Runtime, work: float, *data: Collection) -> tuple[Device, int]:
-    """The device for the tasks of a job, and their threads. A cluster's workers find their own."""
-    device = settle_device(runtime.device, work, *data)
-    threads = workers.thread_count(runtime.n_jobs)
-    if device.kind == "cpu" or workers.clustered():
-        return device, threads
+class Placement(NamedTuple):
+    device: Device  # on a cluster, each worker finds its own GPU of this kind
+    threads: int
+
+
+def _holder(data: tuple[Collection, ...]) -> Device | None:
+    holders = {collection.memory.index for collection in data if not collection.on_host}
+    if len(holders) > 1:
+        raise ValueError(f"the arrays are on different GPUs, {sorted(holders)}; move them to one")
+    return Device("cuda", holders.pop()) if holders else None
+
+
+def place(runtime: Runtime, workload: Callable[[], Workload], *data: Collection) -> Placement:
+    """Where the tasks of a job run. Data that is on a GPU is worked on there."""
+    wanted, threads = parse_device(runtime.device), workers.thread_count(runtime.n_jobs)
+    device = _holder(data) or wanted
+    if device.kind == "cpu":
+        return Placement(CPU, threads)
+    work = workload()
+    if device.kind == "auto" and not prefers_gpu(work, workers.capacity(threads)):
+        return Placement(CPU, threads)
+    if workers.clustered():
+        return Placement(device, threads)
     gpu = find_gpu(device)
-    return (Device("cuda", gpu.index), 1) if gpu else (Device("cpu"), threads)
+    assert gpu is not None
+    note_gpu_use(work.kernels)
+    return Placement(Device("cuda", gpu.index), threads)
+
+
+def placement(runtime: Runtime, work: float, tasks: int = 1) -> Placement:
+    """`place` for tasks that take as long as `work` cells of DTW between them."""
+    return place(runtime, lambda: plain_work(work, tasks))
 
 
 def batches(count: int, most: int, runtime: Runtime) -> list[slice]:
@@ -78,12 +103,12 @@ def ordered_map(
     if count is None:
         items = items if isinstance(items, Sized) else list(items)
         count = len(items)
-    device, threads = placement(runtime, work)
+    device, threads = placement(runtime, work, count)
     context = task, shared, Runtime(str(device), 1)
     early: dict[int, Result] = {}
     due = 0
     for (number, _), result in workers.run(
-        _run_item, context, enumerate(items), count, threads, work
+        _run_item, context, enumerate(items), count, threads, work, device.kind != "cpu"
     ):
         early[number] = result
         while due in early:

@@ -3,9 +3,9 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,9 +16,12 @@ from aeon_ene.measures.checks import integer
 SMALL_JOB = 2e6
 UNINTERRUPTED_JOB = 1e8
 
-_running = threading.local()  # `halt` is set while this thread runs a task
+_running = threading.local()  # `halt` and `seat` are set while this thread runs a task
 
-Task = Callable[[Any, Any, np.ndarray], Any]
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Task = Callable[[Shared, Item, np.ndarray], Result]
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -32,7 +35,7 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def _dask_backend() -> Any:
-    if "distributed" not in sys.modules:
+    if "distributed" not in sys.modules or getattr(_running, "halt", None) is not None:
         return None
     from joblib.parallel import get_active_backend
 
@@ -57,27 +60,47 @@ def current_halt() -> np.ndarray:
     return np.zeros(1, np.bool_) if halt is None else halt
 
 
-def run_task(task: Task, shared: Any, item: Any, halt: np.ndarray) -> Any:
+def current_seat() -> int | None:
+    """In a task on a cluster, the worker's number among those that see the same GPUs."""
+    return getattr(_running, "seat", None)
+
+
+def cluster_has_gpu() -> bool:
+    from aeon_ene.engine.schedule.cluster import has_gpu
+
+    return has_gpu(_dask_backend())
+
+
+def run_task(
+    task: Task[Shared, Item, Result],
+    shared: Shared,
+    item: Item,
+    halt: np.ndarray,
+    seat: int | None = None,
+) -> Result:
     """Run a task so that any job it starts stays on this thread and halts with it."""
-    outer, _running.halt = getattr(_running, "halt", None), halt
+    outer = getattr(_running, "halt", None), current_seat()
+    _running.halt, _running.seat = halt, seat
     try:
         return task(shared, item, halt)
     finally:
-        _running.halt = outer
+        _running.halt, _running.seat = outer
 
 
-def _nested(task: Task, shared: Any, items: Iterable[Any], halt: np.ndarray) -> Iterator[Any]:
+def _in_line(
+    task: Task[Shared, Item, Result], shared: Shared, items: Iterable[Item], halt: np.ndarray
+) -> Iterator[tuple[Item, Result]]:
     for item in items:
-        result = task(shared, item, halt)
+        result = run_task(task, shared, item, halt, current_seat())
         if halt[0]:
             raise CancelledError
         yield item, result
 
 
-def on_threads(task: Task, shared: Any, items: Iterator[Any], threads: int) -> Iterator[Any]:
+def on_threads(task: Task[Shared, Item, Result], shared: Shared, items: Iterator[Item], threads: int) -> Iterator[tuple[Item, Result]]:
     """The caller only waits, so it sees Ctrl-C at once and tells the kernels to halt."""
     halt = np.zeros(1, np.bool_)
-    running: dict[Any, Any] = {}
+    running: dict[Future[Result], Item] = {}
     with ThreadPoolExecutor(threads) as pool:
         try:
             while True:
@@ -93,24 +116,24 @@ def on_threads(task: Task, shared: Any, items: Iterator[Any], threads: int) -> I
 
 
 def run(
-    task: Task, shared: Any, items: Iterable[Any], count: int, n_jobs: int | None, work: float
-) -> Iterator[tuple[Any, Any]]:
+    task: Task[Shared, Item, Result], shared: Shared, items: Iterable[Item], count: int, n_jobs: int | None, work: float, on_gpu: bool = False
+) -> Iterator[tuple[Item, Result]]:
     """Yield (item, ``task(shared, item, halt)``) for `count` items, in any order.
 
     An item is drawn only shortly before it runs, so it can build on earlier results. A task
     should return soon after ``halt[0]`` is set; its result is then discarded. `work` is the
-    whole job's size in cells.
+    whole job's size in cells. A job `on_gpu` goes to an active cluster however small it is.
     """
     if (halt := getattr(_running, "halt", None)) is not None:
-        return _nested(task, shared, items, halt)
+        return _in_line(task, shared, items, halt)
     threads, backend = min(thread_count(n_jobs), count), _dask_backend()
-    results: Iterator[tuple[Any, Any]]
-    if backend and work >= SMALL_JOB:
+    results: Iterator[tuple[Item, Result]]
+    if backend and (on_gpu or work >= SMALL_JOB):
         from aeon_ene.engine.schedule.cluster import on_cluster
 
         results = on_cluster(backend, task, shared, iter(items))
     elif work < (SMALL_JOB if threads > 1 else UNINTERRUPTED_JOB):
-        results = _nested(task, shared, items, np.zeros(1, np.bool_))
+        results = _in_line(task, shared, items, np.zeros(1, np.bool_))
     else:
         results = on_threads(task, shared, iter(items), threads)
     label = current_label()

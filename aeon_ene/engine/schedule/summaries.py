@@ -1,0 +1,96 @@
+"""Decide how finely the series of a job are summarised for its bounds, and keep the summaries."""
+
+from math import ceil, log2
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from aeon_ene.engine.backend import Array
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.helpers import ceil_div, round_up
+from aeon_ene.engine.data.job import Job
+from aeon_ene.engine.data.margins import rounding
+from aeon_ene.engine.kernels.bounds import (
+    BLOCK,
+    CORNER,
+    Estimator,
+    Recipe,
+    summarise,
+    summary_size,
+)
+from aeon_ene.engine.kernels.shapes import kernel_form
+from aeon_ene.measures.costs import SquaredCost
+
+_FEWEST_PIECES = 32
+_PIECES_IN_A_RADIUS = 8  # finer ones would barely tighten the envelope
+_REMEMBERED = 4  # summaries of each collection
+
+_summaries: WeakKeyDictionary[Collection, dict[Recipe, Array]] = WeakKeyDictionary()
+
+
+def _usual_lengths(job: Job) -> tuple[int, int]:
+    """A length that all but a few references reach, and their median length."""
+    lengths, order = job.y.lengths, job.y.order
+    return int(lengths[order[len(order) // 20]]), int(lengths[order[len(order) // 2]])
+
+
+def _share_within_reach(job: Job, shortest: int) -> float:
+    """The most that the places of two matched samples differ by, as shares of their lengths."""
+    band, x, y = job.metric.band, job.x, job.y
+    if x.shortest == x.longest == y.shortest == y.longest:
+        return job.band_size[1] / x.longest
+    steps = 3 / shortest  # the band's diagonal and the pieces are rounded to whole samples
+    if band is not None and band.max_shift is not None:
+        gap = max(x.longest - y.shortest, y.longest - x.shortest)
+        return (band.max_shift + gap) / shortest + steps
+    if band is None or band.window is None or band.itakura_max_slope is not None:
+        return 1.0
+    return band.window + steps
+
+
+def _recipe(job: Job, dtype: DTypeLike, cost: object) -> Recipe:
+    """Without a `cost`, the summaries only rank."""
+    low, usual = _usual_lengths(job)
+    longest = max(job.x.longest, job.y.longest)
+    if cost is None:
+        return Recipe(min(_FEWEST_PIECES, usual), 0, longest + 1, 0, 0.0)
+    shortest = max(min(low, job.x.longest), 2 * CORNER)
+    share = min(_share_within_reach(job, shortest), 1.0)
+    if not getattr(cost, "convex", False):
+        return Recipe(usual, ceil(share * usual), shortest, 1, 0.0)
+    pieces = max(_FEWEST_PIECES, ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual)))
+    pieces = ceil_div(usual, max(usual // pieces, 1))
+    heaviest, slack = ceil_div(longest, pieces), 0.0
+    if heaviest > 1:
+        error = np.finfo(np.float64).eps * heaviest + 4 * float(np.finfo(dtype).eps)
+        error = error * max(job.x.magnitude, job.y.magnitude) + float(np.finfo(dtype).tiny)
+        slack = 16.0 ** ceil(log2(error) / 4)  # coarse, so that other queries get the same recipe
+    return Recipe(pieces, ceil(share * pieces), shortest, heaviest, slack)
+
+
+def _summary(series: Collection, recipe: Recipe) -> Array:
+    known = _summaries.get(series, {})
+    if recipe in known:
+        return known[recipe]
+    size = round_up(len(series), BLOCK) * summary_size(series.channels, recipe.pieces)
+    summary = series.memory.zeros(size, series.values.dtype)
+    series.memory.each(summarise, len(series), series.layout, series.order, recipe, summary)
+    _summaries[series] = dict([*known.items(), (recipe, summary)][-_REMEMBERED:])
+    return summary
+
+
+def estimator_of(job: Job, dtype: DTypeLike) -> Estimator:
+    """Its bounds are never above the distances as computed in `dtype`."""
+    least = job.metric.measure.least_cost(max(job.x.longest, job.y.longest))
+    cost, factor = least or (None, 0.0)
+    recipe, scalar = _recipe(job, dtype, cost), np.dtype(dtype).type
+    return Estimator(
+        x=_summary(job.x.cast(dtype), recipe),
+        y=_summary(job.y.cast(dtype), recipe),
+        channels=job.x.channels,
+        pieces=recipe.pieces,
+        cost=kernel_form(SquaredCost() if cost is None else cost, 1, dtype),
+        factor=scalar(max(factor * (1 - 2 * rounding(job, dtype)), 0)),
+        underflow=scalar(16 * np.finfo(dtype).tiny),
+    )
