@@ -1,16 +1,21 @@
 """Search equals float64 brute force, whatever it prunes."""
 
+import threading
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from aeon_ene.classification.elastic_ensemble import settings_grid
+from aeon_ene import engine
+from aeon_ene.classification.tuning import settings_grid
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 from aeon_ene.engine import Runtime
-from aeon_ene.engine.cpu import elastic, search
+from aeon_ene.engine.cpu import elastic
+from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.data import margins
-from aeon_ene.engine.schedule import grid, jobs, workers
+from aeon_ene.engine.schedule import grid, jobs, search, workers
+from aeon_ene.engine.schedule.tiling import TileLimits, Tiling
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import resolve
 
@@ -20,13 +25,9 @@ import naive
 @pytest.fixture(scope="module", autouse=True)
 def prune_even_small_jobs():
     with pytest.MonkeyPatch.context() as patch:
-        for name in (
-            "FEWEST_CELLS",
-            "FEWEST_TILE_CELLS",
-            "FEWEST_SCREENED_CELLS",
-            "FEWEST_TO_SCREEN",
-        ):
-            patch.setattr(search, name, 0)
+        eager = {"fewest_cells": 0, "fewest_tile_cells": 0, "fewest_screened_cells": 0}
+        patch.setattr(CpuBackend, "traits", CpuBackend.traits._replace(**eager))
+        patch.setattr(search, "FEWEST_TO_SCREEN", 0)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield
 
@@ -52,7 +53,9 @@ kinds = st.sampled_from(
     ["near ties", "duplicates", "rounded", "mixed scales", "flat"]
     + [(1, 0), (1, 3e3), (1, 1e6), (1e-30, 0), (1e-9, 0), (1e12, 0), (1e30, 0)]
 )
-bands = st.sampled_from([{}, {"window": 0.0}, {"window": 0.15}, {"itakura_max_slope": 0.4}])
+bands = st.sampled_from(
+    [{}, {"window": 0.0}, {"window": 0.15}, {"itakura_max_slope": 0.4}, {"max_shift": 2}]
+)
 
 
 def check(X, queries, k, method, n_jobs=1, **params):
@@ -65,7 +68,7 @@ def check(X, queries, k, method, n_jobs=1, **params):
 @pytest.mark.parametrize(
     ("method", "lengths", "channels", "params"),
     [
-        ("dtw", [30, 33, (8, 30)], 1, {}),
+        ("dtw", [30, 70, (8, 30), (60, 150)], 1, {}),
         ("ddtw", [25], 2, {}),
         ("ddtw", [25], 1, {"cost_exponent": 0.5}),
         ("wdtw", [30, (8, 30)], 1, {"g": 0.3}),
@@ -107,7 +110,55 @@ def test_search_in_float32():
     check(X, [], 2, "dtw", window=0.2, dtype=np.float32)
 
 
-def test_a_band_rules_out_most_pairs(monkeypatch):
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@settings(max_examples=150)
+@given(
+    kind=kinds,
+    band=bands,
+    seed=st.integers(0, 10**6),
+    lengths=st.sampled_from([(5, 5), (9, 9), (150, 150), (64, 90), ((3, 200), (40, 90))]),
+    params=st.sampled_from([{}, {"cost_exponent": 1}, {"cost_exponent": 0.5}]),
+)
+def test_a_bound_never_exceeds_its_distance(dtype, kind, band, seed, lengths, params):
+    sides = [awkward(kind, seed + side, 12, length) for side, length in enumerate(lengths)]
+    if kind == "near ties":  # shifted copies, whose distances are nearest to their bounds
+        sides[0] = [np.roll(y, 3) + 1 for y in sides[1]]
+    job = engine.Job(resolve("dtw", params | band), *(engine.collect(s, "X") for s in sides), dtype)
+    assume(max(job.x.magnitude, job.y.magnitude) < 1e15)
+    assume("itakura_max_slope" not in band or min(job.x.shortest, job.y.shortest) > 3)
+    (tile,) = Tiling(job, TileLimits(1000, 1000, 1000), mirrored=False)
+    bounds, _, pitch = search.estimates_of(CpuBackend(np.zeros(1, bool)), job, tile, dtype)
+    distances = engine.matrix(job, Runtime())[tile.rows][:, tile.columns]
+    assert (bounds.reshape(12, pitch)[:, :12] <= distances).all()
+
+
+@pytest.mark.parametrize("method", ["dtw", "lcss", "cid"])
+@pytest.mark.parametrize("own", [False, True])
+def test_a_radius_and_a_list_of_pairs_agree_with_the_matrix(method, own, monkeypatch):
+    monkeypatch.setattr(jobs, "CPU_TILE_PAIRS", 400)
+    X = engine.collect(naive.walks(6, 50, 30 if method == "cid" else (20, 40)), "X")
+    job = engine.Job(resolve(method, {}), X, None if own else X.take(np.arange(10, 45)))
+    matrix = engine.matrix(job, Runtime())
+    radius = np.sort(matrix, axis=None)[300]
+    rows, columns = np.nonzero((matrix <= radius) & ~(own & np.eye(*matrix.shape, dtype=bool)))
+    expected = rows, columns, matrix[rows, columns]
+    np.testing.assert_array_equal(engine.within(job, radius, Runtime(n_jobs=2)), expected)
+    listed = engine.pairs(job, rows[::-1], columns[::-1], Runtime(n_jobs=2), radius)
+    np.testing.assert_array_equal(listed, expected[2][::-1])
+
+
+def test_a_map_keeps_the_order_of_its_items():
+    second_done = threading.Event()
+
+    def task(_, item, runtime):
+        second_done.wait(10) if item == 0 else second_done.set()
+        return item
+
+    assert list(engine.map(task, None, range(9), Runtime(n_jobs=2), 1e9)) == list(range(9))
+
+
+@pytest.mark.parametrize("length", [60, (50, 150)])
+def test_a_band_rules_out_most_pairs(length, monkeypatch):
     counts, compute = [], elastic.PairKernel.__call__
 
     def counting(kernel, rows, *others):
@@ -115,7 +166,9 @@ def test_a_band_rules_out_most_pairs(monkeypatch):
         return compute(kernel, rows, *others)
 
     monkeypatch.setattr(elastic.PairKernel, "__call__", counting)
-    nearest_neighbors(naive.walks(3, 50, 60), naive.walks(4, 400, 60), method="dtw", window=0.1)
+    nearest_neighbors(
+        naive.walks(3, 50, length), naive.walks(4, 400, length), method="dtw", window=0.1
+    )
     assert 50 <= sum(counts) < 0.2 * 50 * 400
 
 

@@ -4,6 +4,7 @@ A `Job` names the series and the metric, and a `Runtime` says where to run. The 
 
 - `matrix`: every distance.
 - `nearest`: the k nearest references of each query, by a pruned search.
+- `within`: the pairs within a radius, likewise.
 - `pairs`: the distances of a list of pairs.
 - `paths`: the warping paths of a list of pairs.
 - `grid`: leave-one-out neighbours under many settings of one measure.
@@ -26,19 +27,22 @@ from aeon_ene.engine.data.forms import piecewise_means
 from aeon_ene.engine.data.helpers import cached_attribute, ceil_div, round_up
 from aeon_ene.engine.data.intake import (
     BadCaseError,
+    Cases,
+    Samples,
     as_cases,
     as_series,
+    check_axes,
     check_magnitudes,
     check_values,
     collect,
-    collect_both,
+    is_multivariate,
     lengths_and_channels,
     numeric,
     on_device,
     precision,
 )
+from aeon_ene.engine.data.job import Job, MismatchError
 from aeon_ene.engine.data.memory import TooLargeError, require_memory
-from aeon_ene.engine.data.tiles import Job, MismatchError
 from aeon_ene.engine.jit.access import Packed
 from aeon_ene.engine.jit.compiling import compiled, kernel, routine
 from aeon_ene.engine.jit.host import VECTOR_BYTES
@@ -56,7 +60,7 @@ from aeon_ene.engine.kernels.plain import (
 from aeon_ene.engine.schedule.devices import parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
-from aeon_ene.engine.schedule.jobs import matrix, nearest, needs_gpu, pairs
+from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within
 from aeon_ene.engine.schedule.matching import best_matches
 from aeon_ene.engine.schedule.paths import paths, plan_paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
@@ -68,6 +72,8 @@ from aeon_ene.engine.schedule.workers import thread_count
 __all__ = [
     "BadCaseError",
     "Best",
+    "Cases",
+    "ClosePairs",
     "Collection",
     "Job",
     "Memory",
@@ -78,6 +84,7 @@ __all__ = [
     "Paths",
     "Patterns",
     "Runtime",
+    "Samples",
     "Symbol",
     "TooLargeError",
     "VECTOR_BYTES",
@@ -88,16 +95,17 @@ __all__ = [
     "best_matches",
     "cached_attribute",
     "ceil_div",
+    "check_axes",
     "check_magnitudes",
     "check_values",
     "collect",
-    "collect_both",
     "compiled",
     "compiles_to",
     "entropy_pair",
     "fold",
     "grid",
     "interval_hits",
+    "is_multivariate",
     "itakura_slopes_pair",
     "kernel",
     "lane_buffer",
@@ -130,4 +138,5 @@ __all__ = [
     "thread_count",
     "traced",
     "unrolled",
+    "within",
 ]

@@ -1,7 +1,5 @@
 """A caller's arrays that are already on a GPU. They are read where they lie, a tile at a time."""
 
-from copy import copy
-
 import numpy as np
 from numba import cuda
 

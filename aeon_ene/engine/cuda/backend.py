@@ -24,7 +24,9 @@ def estimate_each(
     first: int, last: int, estimator: Estimator, top: int, left: int, out: Estimates
 ) -> None:
     for p in range(first, last):
-        out.bounds[p], out.ranks[p] = estimate(estimator, top + p // out.pitch, left + p % out.pitch)
+        out.bounds[p], out.ranks[p] = estimate(
+            estimator, top + p // out.pitch, left + p % out.pitch
+        )
 
 
 def traits_of(gpu: Gpu) -> Traits:

@@ -147,7 +147,9 @@ class ElasticKernel:
         for first in range(0, count, most):
             chunk, layout = min(most, count - first), (unrolled(height), warp, WAVE_SPAN)
             for part in range(pairs.parts):
-                waves = wavefront.Waves(pairs, first, chunk, part, *layout, stripes, pitch, *scratch)
+                waves = wavefront.Waves(
+                    pairs, first, chunk, part, *layout, stripes, pitch, *scratch
+                )
                 gpu.each(wavefront.begin, chunk, waves)
                 for number in range(stripes + tiles - 1):
                     if number % 64 == 63:  # keep the queue short enough for Ctrl-C

@@ -1,9 +1,6 @@
 """A job: which series to compare, under which metric, in which precision."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from math import isqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,11 +8,9 @@ from numpy.typing import DTypeLike
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.helpers import cached_attribute
 from aeon_ene.engine.data.intake import LARGEST_VALUE
-from aeon_ene.engine.kernels.best import Best, admit_rows
 from aeon_ene.engine.kernels.shapes import band_size, check_itakura
 from aeon_ene.measures.catalogue import Metric
 from aeon_ene.measures.views import SLOPE_SPAN
-
 
 
 class MismatchError(ValueError):
@@ -109,5 +104,3 @@ class Job:
         if self.metric.band and self.metric.measure.per_channel and x.channels > 1:
             return x.split(), y.split(), x.channels
         return x, y, 1
-
-

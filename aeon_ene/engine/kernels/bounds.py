@@ -103,7 +103,10 @@ def summarise(first: int, last: int, source: Any, order: Any, recipe: Recipe, ou
     channels = source.channels
     size = _size(channels, recipe.pieces)
     for k in range(first, last):
-        series, length = Stored(source.values, source.starts[order[k]], channels), source.lengths[order[k]]
+        series, length = (
+            Stored(source.values, source.starts[order[k]], channels),
+            source.lengths[order[k]],
+        )
         summary = out[k // BLOCK * BLOCK * size + k % BLOCK :]
         summary[0] = 1 if length >= recipe.shortest else 0
         for c in range(channels):

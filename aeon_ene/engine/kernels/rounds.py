@@ -122,7 +122,11 @@ def open_with_likeliest(
         owner, group = p // groups, p % groups
         batch.starts[owner], batch.stops[owner] = owner * groups, (owner + 1) * groups
         if owner < table.height:
-            ranks, skip, offset = table.ranks[owner * table.pitch :], table.itself[owner], table.column_slot
+            ranks, skip, offset = (
+                table.ranks[owner * table.pitch :],
+                table.itself[owner],
+                table.column_slot,
+            )
             found = _likeliest(ranks, 1, group, table.width, groups, skip)
         else:
             ranks, offset = table.ranks[owner - table.column_slot :], 0
@@ -211,7 +215,9 @@ def enter_results(
                 _enter(best, limits, owner, distance, table.names[other])
                 _enter(best, limits, other, distance, table.names[owner])
             if table.column_slot == 0:
-                table.bounds[max(owner, other) * table.pitch + min(owner, other)] = table.bounds[cell]
+                table.bounds[max(owner, other) * table.pitch + min(owner, other)] = table.bounds[
+                    cell
+                ]
 
 
 @kernel

@@ -21,8 +21,8 @@ from dask.base import tokenize
 from distributed import Client, Future, as_completed, get_worker
 
 from aeon_ene.engine.data.collection import Collection
-from aeon_ene.engine.schedule.workers import Item, Result, Shared, Task, run_task
 from aeon_ene.engine.schedule.devices import Device, find_gpu
+from aeon_ene.engine.schedule.workers import Item, Result, Shared, Task, run_task
 
 _REMEMBERED = 8  # collections that stay on the cluster until the backend is left
 
@@ -102,7 +102,9 @@ class _Session:
                 if not value.on_host:
                     raise TypeError("GPU arrays cannot be sent to a cluster; pass NumPy arrays")
                 if id(value) not in tokens:
-                    token = tokens[id(value)] = tokenize(value.values, value.lengths, value.channels)
+                    token = tokens[id(value)] = tokenize(
+                        value.values, value.lengths, value.channels
+                    )
                     collections[token] = publish(value, token)
                 return tokens[id(value)]
 
@@ -121,7 +123,10 @@ def _run_remotely(
         def persistent_load(self, token: str) -> Collection:
             return collections[token]
 
-    shared, seat = Joiner(io.BytesIO(skeleton)).load(), pickle.loads(seats).get(get_worker().address)
+    shared, seat = (
+        Joiner(io.BytesIO(skeleton)).load(),
+        pickle.loads(seats).get(get_worker().address),
+    )
     return run_task(task, shared, pickle.loads(item), np.zeros(1, np.bool_), seat)
 
 
@@ -160,5 +165,5 @@ def has_gpu(backend: Any) -> bool:
     if session.has_gpu is None:
         count = max(sum(backend.client.nthreads().values()), 1)
         answers = on_cluster(backend, _finds_gpu, None, iter([None] * count))
-        session.has_gpu = any([found for _, found in answers])
+        session.has_gpu = True in {found for _, found in answers}
     return session.has_gpu

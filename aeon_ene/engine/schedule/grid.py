@@ -81,7 +81,10 @@ def _in_batches(backend: Backend, settings: list[Job], tile: Tile) -> list[Best]
     step = max(_BATCH_PAIRS // tile.size, 1) if varied else 1
     for first in range(0, len(settings), step):
         batch = settings[first : first + step]
-        best, matrices = space.upload(empty_best(len(batch) * height, 1)), backend.matrices(batch, tile)
+        best, matrices = (
+            space.upload(empty_best(len(batch) * height, 1)),
+            backend.matrices(batch, tile),
+        )
         names, itself = tile.names[tile.column_slot :], np.tile(tile.itself, len(batch))
         space.each(admit_rows, len(itself), best, 0, matrices, (len(names), 1), names, itself)
         sides = (np.split(side, len(batch)) for side in space.download(best))
@@ -89,7 +92,9 @@ def _in_batches(backend: Backend, settings: list[Job], tile: Tile) -> list[Best]
     return results
 
 
-def _one_by_one(backend: Backend, settings: list[Job], steps: list[_Step], tile: Tile) -> list[Best]:
+def _one_by_one(
+    backend: Backend, settings: list[Job], steps: list[_Step], tile: Tile
+) -> list[Best]:
     space, last_use = backend.workspace, {step.parent: index for index, step in enumerate(steps)}
     kept: dict[int, Estimates] = {}
     results = []

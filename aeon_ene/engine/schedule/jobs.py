@@ -109,7 +109,9 @@ def _matrix_tile(shared: Placed, tile: Tile, halt: np.ndarray) -> np.ndarray:
     return backend.workspace.download(backend.matrices([job], tile)).reshape(len(tile.rows), -1)
 
 
-def _store(result: np.ndarray, job: Job, rows: np.ndarray, columns: np.ndarray, block: np.ndarray) -> None:
+def _store(
+    result: np.ndarray, job: Job, rows: np.ndarray, columns: np.ndarray, block: np.ndarray
+) -> None:
     if job.ragged:
         result[rows[:, None], columns] = block
     else:
@@ -168,7 +170,9 @@ class ClosePairs(NamedTuple):
 def _within_tile(shared: Placed, item: tuple[Tile, float], halt: np.ndarray) -> ClosePairs:
     tile, radius = item
     block = tile_within(backend_on(shared.device, halt), shared.job, tile, radius)
-    r, c = np.nonzero((block <= np.float64(radius)) & (tile.itself[:, None] != np.arange(block.shape[1])))
+    r, c = np.nonzero(
+        (block <= np.float64(radius)) & (tile.itself[:, None] != np.arange(block.shape[1]))
+    )
     return ClosePairs(tile.rows[r], tile.columns[c], block[r, c])
 
 

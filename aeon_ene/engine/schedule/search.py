@@ -141,7 +141,9 @@ def admit_all(backend: Backend, tile: Tile, matrix: Array, best: Best) -> None:
     names, offset = tile.names, tile.column_slot
     each(admit_rows, height, best, 0, matrix, (width, 1), names[offset:], tile.itself)
     if tile.mirrored and not tile.diagonal:
-        each(admit_rows, width, best, offset, matrix, (1, width), names[:height], np.full(width, -1))
+        each(
+            admit_rows, width, best, offset, matrix, (1, width), names[:height], np.full(width, -1)
+        )
 
 
 def search_tile(backend: Backend, job: Job, tile: Tile, known: Best) -> Best:

@@ -97,7 +97,9 @@ def _in_line(
         yield item, result
 
 
-def on_threads(task: Task[Shared, Item, Result], shared: Shared, items: Iterator[Item], threads: int) -> Iterator[tuple[Item, Result]]:
+def on_threads(
+    task: Task[Shared, Item, Result], shared: Shared, items: Iterator[Item], threads: int
+) -> Iterator[tuple[Item, Result]]:
     """The caller only waits, so it sees Ctrl-C at once and tells the kernels to halt."""
     halt = np.zeros(1, np.bool_)
     running: dict[Future[Result], Item] = {}
@@ -116,7 +118,13 @@ def on_threads(task: Task[Shared, Item, Result], shared: Shared, items: Iterator
 
 
 def run(
-    task: Task[Shared, Item, Result], shared: Shared, items: Iterable[Item], count: int, n_jobs: int | None, work: float, on_gpu: bool = False
+    task: Task[Shared, Item, Result],
+    shared: Shared,
+    items: Iterable[Item],
+    count: int,
+    n_jobs: int | None,
+    work: float,
+    on_gpu: bool = False,
 ) -> Iterator[tuple[Item, Result]]:
     """Yield (item, ``task(shared, item, halt)``) for `count` items, in any order.
 

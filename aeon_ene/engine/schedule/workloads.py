@@ -56,7 +56,12 @@ def _sampled_seconds(job: Job, k: int, guess: float) -> float:
     queries = np.linspace(0, len(job.x) - 1, height).astype(int)
     if job.references is None and width > 2 * height:
         references = np.setdiff1d(references, queries)
-    sample = Job(replace(job.metric, derivative=False), job.x.take(queries), job.y.take(references), job.dtype)
+    sample = Job(
+        replace(job.metric, derivative=False),
+        job.x.take(queries),
+        job.y.take(references),
+        job.dtype,
+    )
     tile = next(iter(Tiling(sample, TileLimits(pairs * 2, height, width), mirrored=False)))
     backend = CpuBackend(workers.current_halt())
     for _ in range(2):  # the first run may compile
