@@ -17,7 +17,7 @@ from aeon.utils.numba.general import slope_derivative_3d
 from numba import njit
 
 from aeon_ene import EAIWClassifier, ENEClassifier, FastElasticEnsemble, ShapeletEvidenceClassifier
-from aeon_ene.classification.elastic_ensemble import settings_grid
+from aeon_ene.classification.tuning import settings_grid
 
 from harness import GROUPS, fastest, header, load, main, once, row, seconds, times, walks
 from pairwise import plain_crd

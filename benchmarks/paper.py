@@ -12,7 +12,7 @@ from numba import config
 from aeon_ene import ENEClassifier
 from aeon_ene.benchmarking import Dataset, compare
 from aeon_ene.benchmarking.tables import means
-from aeon_ene.classification.members import PRESETS
+from aeon_ene.classification.ene import PRESETS
 from aeon_ene.engine.cuda.device import available
 from aeon_ene.engine.jit.host import VECTOR_BYTES
 

@@ -125,8 +125,7 @@ def _grid_tile(grid: _Grid, tile: Tile, halt: np.ndarray) -> list[Best]:
     job, tile = backend.load(grid.job, tile)
     derivative = job.metric.derivative
     settings = [replace(job, metric=replace(s.metric, derivative=derivative)) for s in grid.steps]
-    traits = backend.traits
-    if tile.size * job.cells < traits.batch_cells or (tile.mirrored and not traits.sequential):
+    if tile.size * job.cells < backend.traits.batch_cells:
         return _in_batches(backend, settings, tile)
     return _one_by_one(backend, settings, grid.steps, tile)
 
@@ -138,7 +137,8 @@ def _tiling(job: Job, placement: Placement) -> Tiling:
     pairs = min(limits.pairs, max(size * size // capacity, 1))
     mirrored = job.mirrored and size * size <= pairs and size <= limits.rows
     if mirrored and placement.device.kind != "cpu":
-        mirrored = size * size * job.cells < 2e10
+        here = None if workers.clustered() else backend_on(placement.device, workers.current_halt())
+        mirrored = here is not None and size * size * job.cells < here.traits.batch_cells
     return Tiling(job, limits._replace(pairs=pairs), mirrored)
 
 

@@ -1,2 +1,0 @@
-# TEMPORARY
-from aeon_ene.classification.ene import PRESETS, nearest_neighbour  # noqa: F401
