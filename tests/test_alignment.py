@@ -78,6 +78,15 @@ def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does(monkeypatch):
         np.testing.assert_allclose(found, expected, atol=1e-12)
 
 
+def test_a_step_that_leaves_the_cost_of_msm_level_is_kept_or_dropped_as_in_aeon(monkeypatch):
+    aeon_averaging.interpret(monkeypatch)
+    options = {"random_state": 0, "c": 9.0}  # nothing warps, so any centre between two is as good
+    for pair in zip(X, X[1:]):
+        expected = elastic_barycenter_average(np.array(pair), "msm", method="kasba", **options)
+        found = barycenter(pair, "msm", averaging_method="kasba", **options)
+        np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
 def test_lcss_lists_its_matches():
     for (x, y), window in random_pairs(2, 1):
         assert alignment_path(x, y, "lcss", epsilon=0.5) == aeons_path(x, y, "lcss", epsilon=0.5)

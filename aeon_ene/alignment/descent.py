@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.alignment.path import check_finite
+from aeon_ene.alignment.path import check_finite, series_of
+from aeon_ene.alignment.ties import aeon_can_settle, aeons_distances
 from aeon_ene.alignment.updates import Aligner
 from aeon_ene.engine import Collection, Job, Runtime, collect
 from aeon_ene.measures.catalogue import Metric
@@ -17,6 +18,7 @@ from aeon_ene.measures.checks import integer, number, one_of
 METHODS = "petitjean", "subgradient", "kasba"
 _BATCH_SAMPLES = 1 << 15  # so that a batch's paths and sums stay in the cache
 _FEWEST_KASBA_CASES = 10
+_ROUNDING = 1e-13  # the share of a cost within which two can be equal
 _RUNAWAY = 1e99  # a centre of greater magnitude is beyond what a distance takes
 
 
@@ -81,6 +83,18 @@ class Problem:
         job = self.job(metric or self.judge, center)
         return self.scored(center, engine.matrix(job, self.runtime)[:, 0])
 
+    def gain(self, old: Average, new: Average) -> float:
+        """How much less the new centre costs. If rounding decides the sign, it is aeon's."""
+        gain, cases = old.cost - new.cost, self.cases
+        tied = abs(gain) < _ROUNDING * old.cost and not np.allclose(
+            old.center, new.center, 1e-12, 0
+        )
+        if not (tied and aeon_can_settle(self.judge, cases.longest, new.center.shape[1])):
+            return gain
+        series = [series_of(cases.layout, case) for case in range(len(cases))]
+        before, after = (aeons_distances(self.judge, series, each.center) for each in (old, new))
+        return np.sum(before * self.cost_weights) - np.sum(after * self.cost_weights)
+
 
 def _petitjean(problem: Problem, center: np.ndarray) -> Iterator[tuple[Average, np.ndarray]]:
     """Each centre from this one on, with the next: the mean of the samples aligned with it."""
@@ -139,7 +153,7 @@ def minimise(
         best = start if isinstance(start, Average) else problem.measured(center)
     tried = best
     for tried in islice(epochs, schedule.max_iters):
-        gain = best.cost - tried.cost
+        gain = problem.gain(best, tried)
         if gain >= 0:
             best = tried
         if gain < schedule.tol:

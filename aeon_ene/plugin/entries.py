@@ -7,12 +7,9 @@ from aeon_ene.plugin.lazy import TableFunction
 # aeon's name for each: (the prefix of its functions in `aeon_ene.distances`, its nearest relative)
 DISTANCES = {"cid": ("cid", "euclidean"), "crd": ("crd", "euclidean"), "ene_ddtw": ("ddtw", "ddtw")}
 
-# aeon tests every entry against a list of results: for two pairs of its example series, two pairs
-# of unequal length, and a pair of single samples.
-_RESULTS = {
-    "cid": [1.066698067254474, 1.066698067254474, None, None, 5.0],
-    "crd": [1.3789719805950307, 1.3789719805950307, None, None, 5.0],
-}
+# aeon tests every entry against a list of results on its example series: two of equal length, then
+# one of unequal lengths and one of unequal channel counts. None is for a pair that we refuse.
+_RESULTS = {"cid": [1.066698067254474] * 2, "crd": [1.3789719805950307] * 2}
 
 
 def register_distances(tables: ModuleType) -> None:
@@ -34,14 +31,14 @@ def register_distances(tables: ModuleType) -> None:
             tables.SYMMETRIC_DISTANCES,
             tables.ELASTIC_DISTANCES,
             tables.POINTWISE_DISTANCES,
-            tables.SINGLE_POINT_NOT_SUPPORTED_DISTANCES,
         ):
             if relative in names:
                 names.append(name)
+        tables.SINGLE_POINT_NOT_SUPPORTED_DISTANCES.append(name)  # each looks along time
         if elastic:
             tables.UNEQUAL_LENGTH_SUPPORT_DISTANCES.append(name)
 
 
 def register_expected_results(module: ModuleType) -> None:
     expected = module._expected_distance_results
-    expected.update(_RESULTS, ene_ddtw=expected["ddtw"])
+    expected.update(_RESULTS, ene_ddtw=[*expected["ddtw"][:3], None])
