@@ -3,6 +3,7 @@
 import argparse
 import time
 import warnings
+from functools import cache
 
 import numpy as np
 from aeon.datasets import load_classification
@@ -23,6 +24,8 @@ GROUPS = {
             ShapeletSim SmoothSubspace SonyAIBORobotSurface1 SonyAIBORobotSurface2 SwedishLeaf
             Symbols SyntheticControl ToeSegmentation1 ToeSegmentation2 Trace TwoLeadECG UMD Wine
             WordSynonyms""",
+        "hard": """ACSF1 Computers CricketX EOGHorizontalSignal FaceAll FiftyWords Haptics
+            LargeKitchenAppliances PigAirwayPressure Rock Worms""",
         "large": "ECG5000 PigArtPressure ShapesAll TwoPatterns Wafer",
         "multivariate": """ArticularyWordRecognition BasicMotions Epilepsy Handwriting Libras NATOPS
             PenDigits RacketSports""",
@@ -31,6 +34,7 @@ GROUPS = {
 }
 
 
+@cache
 def load(name, folder):
     """(X_train, y_train, X_test, y_test) of the default split."""
     return tuple(

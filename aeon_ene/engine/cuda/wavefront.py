@@ -62,7 +62,7 @@ def _columns(waves: Waves, pair: Pair, stripe: int) -> tuple[int, int]:
 
 @routine
 def _is_wanted(waves: Waves, p: int) -> bool:
-    return not math.isnan(cutoff_of(waves.pairs, waves.first + p))
+    return cutoff_of(waves.pairs, waves.first + p) >= -math.inf  # and so not NaN
 
 
 @kernel

@@ -206,7 +206,7 @@ def enter_results(
         for p in range(batch.starts[owner], batch.stops[owner]):
             other, cutoff, distance = batch.others[p], batch.cutoffs[p], np.float64(distances[p])
             cell = _cell(table, owner, other)
-            if math.isnan(cutoff):
+            if cutoff != cutoff:
                 continue
             if distance == math.inf and cutoff < math.inf:  # abandoned, and not truly at infinity
                 table.bounds[cell], table.status[cell] = max(table.bounds[cell], cutoff), DISMISSED
