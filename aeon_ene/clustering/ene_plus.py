@@ -58,7 +58,7 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
     ----------
     n_clusters : int, default=8
     members : sequence of str, optional
-        Some of the names in the manual's table of members; by default, thirteen of them.
+        Some of the names in the manual's table of members; by default, sixteen of them.
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many cases. Every case is clustered, so
         past this size time and memory grow linearly.

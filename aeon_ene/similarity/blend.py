@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.optimize import nnls
 
 from aeon_ene.similarity.kernels.blending import add_member
 from aeon_ene.similarity.ridge import groups_by_size
 from aeon_ene.similarity.supervision import Supervision
 
 # The narrowness and the penalty that each member's own ridge is tried with.
-TRIALS = [(0.3, 2e-2), (0.03, 1e-3)]
+TRIALS = [(0.5, 0.1), (0.05, 1e-3)]
 POWER = 4  # of the share of the targets' variance that a member explains, which is its weight
+_LUCK = 8.0  # over the number of groups, the share that the best member may explain by chance
 _UNSUPERVISED_NARROWNESS = 1.5
 
 
@@ -43,6 +45,16 @@ class Merits(NamedTuple):
 
     weights: np.ndarray  # they sum to 1
     errors: np.ndarray  # the error rate, or for values the root mean squared error
+
+
+class _Trial(NamedTuple):
+    """One member's own ridge."""
+
+    unit: float
+    narrowness: float
+    gain: float
+    error: float
+    scores: np.ndarray  # left out, and centred
 
 
 def _unit(squares: np.ndarray) -> float:
@@ -83,10 +95,28 @@ def _left_out(
     return scores
 
 
-def _explained(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
-    """The squared correlation, or 0 if it is negative."""
-    a, b = (((v - weights @ v) * np.sqrt(weights)[:, None]).ravel() for v in (scores, targets))
-    return float(max(a @ b, 0) ** 2 / ((a @ a) * (b @ b) + 1e-300))
+def _centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """As one vector, such that dot products are weighted covariances."""
+    return ((values - weights @ values) * np.sqrt(weights)[:, None]).ravel()
+
+
+def _explained(scores: np.ndarray, targets: np.ndarray) -> float:
+    """The squared correlation of centred vectors, or 0 if it is negative."""
+    return float(max(scores @ targets, 0) ** 2 / ((scores @ scores) * (targets @ targets) + 1e-300))
+
+
+def _weights(scores: np.ndarray, targets: np.ndarray, cases: int) -> np.ndarray:
+    """Half by what each member explains alone, and half by what it adds to the others.
+
+    The second half is a non-negative regression of the targets on the members' scores. Its
+    coefficients are small where no member explains much.
+    """
+    explained = np.array([_explained(own, targets) for own in scores])
+    alone = (explained + _LUCK / cases) ** POWER
+    alone /= alone.sum()
+    pull = np.sqrt(targets @ targets / cases) * np.eye(len(scores))  # toward the first half
+    added = nnls(np.vstack([scores.T, pull]), np.append(targets, pull @ alone))[0]
+    return (alone + added) / (1 + added.sum())
 
 
 def _error(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
@@ -115,21 +145,24 @@ def fit_blend(matrices: Sequence[np.ndarray], known: Supervision) -> tuple[Blend
     # The sample has already evened out the classes.
     class_means = np.bincount(known.strata, known.weights) / np.bincount(known.strata).clip(1)
     shares = (known.weights / class_means[known.strata])[judges]
-    truth = known.targets[judges], shares / shares.sum()
+    shares, targets = shares / shares.sum(), known.targets[judges]
+    truth = _centred(targets, shares)
     kinds = known.strata if np.ptp(known.strata) else np.arange(len(sample))
     apart = np.flatnonzero(kinds[:, None] < kinds)
-    rows = []
+    best = []
     for squares in _small(matrices, sample):
         unit, trials = _unit(squares.take(apart)), []
         for narrowness, penalty in TRIALS if tested else TRIALS[:1]:
             kernel, gain = _kernel(squares, unit, narrowness)
             scores = _left_out(kernel, penalty, known.targets, groups)[judges]
-            trials.append((_explained(scores, *truth), _error(scores, *truth), narrowness, gain))
-        rows.append((unit, *max(trials, key=lambda trial: trial[0])))
-    units, explained, errors, narrowness, gains = np.array(rows).T.copy()
-    weights = (explained * tested + 0.01) ** POWER
-    weights /= weights.sum()
-    return Blend(units, narrowness, gains * weights), Merits(weights, errors)
+            error = _error(scores, targets, shares)
+            trials.append(_Trial(unit, narrowness, gain, error, _centred(scores, shares)))
+        best.append(max(trials, key=lambda trial: _explained(trial.scores, truth)))
+    units, narrownesses, gains, errors, centred = map(np.array, zip(*best, strict=True))
+    weights = np.full(len(best), 1 / len(best))
+    if tested:
+        weights = _weights(centred, truth, sum(map(len, groups)))
+    return Blend(units, narrownesses, gains * weights), Merits(weights, errors)
 
 
 def even_blend(matrices: Sequence[np.ndarray], sample: np.ndarray) -> Blend:

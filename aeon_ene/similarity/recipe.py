@@ -25,7 +25,7 @@ VIEWS: dict[str, type[View]] = {
 }
 
 CODES = "codes"  # ED on bytes; any other distance is one of the engine's measures
-_OUTLINE, _STEPS, _BANDS = 48, 256, 64  # the most entries for a channel
+_OUTLINE, _STEPS, _BANDS = 32, 256, 64  # the most entries for a channel
 _MOST_ENTRIES = 1 << 14  # over all channels
 
 
@@ -69,11 +69,13 @@ _SHAPELETS = {
     "detail": (Form(5, differenced=False, padded=True, centred=True, scaled=False), 0.0),
     "level": (Form(9, differenced=False, padded=True, centred=False, scaled=False), 0.5),
     "slope": (Form(9, differenced=True, padded=True, centred=True, scaled=True), 0.5),
-    "texture": (Form(9, differenced=True, padded=True, centred=True, scaled=False), 0.0),
+    "bend": (Form(5, differenced=True, padded=True, centred=True, scaled=True), 1.0),
+    "texture": (Form(3, differenced=True, padded=True, centred=False, scaled=False), 0.0),
 }
 
 DEFAULT: dict[str, Design] = {
     "warped": Design(partial(_outline, slopes=False), "adtw"),
+    "warped_slopes": Design(partial(_outline, slopes=True), "adtw", cost_exponent=1),
     "steps": Design(_steps, CODES),
     "bands": Design(_bands, CODES),
     **{
@@ -87,7 +89,6 @@ DEFAULT: dict[str, Design] = {
 }
 RECIPE: dict[str, Design] = {
     **DEFAULT,
-    "warped_slopes": Design(partial(_outline, slopes=True), "adtw", cost_exponent=1),
     "spectrum": Design(_spectrum, "squared"),
     "subsequences": _subsequences(normalised=False, differenced=False),
     "shapes": _subsequences(normalised=True, differenced=False),
