@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score
 
 from aeon_ene.classification.ene import ENEClassifier
 from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
-from aeon_ene.engine.data.intake import check_axes
+from aeon_ene.engine import check_axes
 from aeon_ene.estimators.cases import Series, checked
 from aeon_ene.estimators.stored import State, Stored
 from aeon_ene.estimators.targets import as_labels, count_of

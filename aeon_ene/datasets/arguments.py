@@ -7,8 +7,7 @@ import sys
 
 import numpy as np
 
-from aeon_ene.engine import as_cases, as_series
-from aeon_ene.engine.data.intake import Cases, Samples, check_axes, is_multivariate
+from aeon_ene.engine import Cases, Samples, as_cases, as_series, check_axes, is_multivariate
 
 
 def _holds_pandas(data: object) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from aeon_ene.engine.data.intake import Cases
+from aeon_ene.engine import Cases
 
 _TIME_INDEXES = pd.DatetimeIndex, pd.TimedeltaIndex, pd.PeriodIndex
 _TIME_NAME = re.compile(

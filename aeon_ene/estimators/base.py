@@ -19,8 +19,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
-from aeon_ene.engine import Runtime, thread_count
-from aeon_ene.engine.data.intake import check_axes
+from aeon_ene.engine import Runtime, check_axes, thread_count
 from aeon_ene.estimators.cases import Series, checked, lengths_of
 from aeon_ene.estimators.progress import Progress
 from aeon_ene.estimators.stored import Stored

@@ -217,8 +217,3 @@ def collect(cases: Cases, name: str, gpu: int | None = None) -> Collection:
         collection.cube()[...] = cases.transpose(0, 2, 1)
     collection.magnitude = check_values(collection.values, cases, name)
     return collection
-
-
-def collect_both(X: Any, y: Any, gpu: int | None = None) -> Any:  # TEMPORARY
-    sides = as_cases(X, "X"), None if y is None else as_cases(y, "y")
-    return collect(sides[0], "X", gpu), None if y is None else collect(sides[1], "y", gpu)
