@@ -96,6 +96,14 @@ def test_frames_as_aeon_holds_them_have_channels_in_rows():
         np.testing.assert_array_equal(pairwise_distance(frames, X, method="dtw"), expected)
 
 
+def test_labels_that_differ_from_case_to_case_are_not_channel_names():
+    stacked = pd.DataFrame(X.reshape(24, 9))
+    slices = [stacked[2 * i : 2 * i + 2] for i in range(12)]
+    named = [pd.DataFrame({name: case[0]}) for name, case in zip(IDS, X)]
+    for frames in slices, named:
+        np.testing.assert_array_equal(knn().fit(frames, y).predict(frames[4:5]), y[4:5])
+
+
 def test_sktimes_frames_have_time_in_rows():
     frames = [pd.DataFrame(case.T) for case in X]
     assert SktimeClassifier(knn()).fit(frames, y).score(X, y) == 1

@@ -140,8 +140,11 @@ def _time_is_in_rows(frame: pd.DataFrame) -> bool:
 def _series_of(frame: pd.DataFrame, name: str, time_in_rows: bool) -> tuple[np.ndarray, Columns]:
     if frame.index.nlevels > 1 and len(frame.index.droplevel(-1).unique()) > 1:
         raise ValueError(f"{name} must be one series, but its index holds several cases")
-    values, channels = _values(frame, name), frame.columns if time_in_rows else frame.index
-    return values.T if time_in_rows else values, Columns("channels", _names(channels))
+    values = _values(frame, name)
+    if time_in_rows:
+        return values.T, Columns("channels", _names(frame.columns))
+    channels = frame.index if _is_text(frame.index) else pd.RangeIndex(len(frame))
+    return values, Columns("channels", _names(channels))
 
 
 def _one_channel(series: pd.Series, name: str) -> np.ndarray:
@@ -173,19 +176,19 @@ def _read_list(items: Sequence[object], name: str, time_in_rows: bool) -> Readin
     timed = bool(frames) and (_is_time(frames[0].index) or _is_time(frames[0].columns))
     if frames and not time_in_rows:
         time_in_rows = frames[0].index.nlevels > 1 or _time_is_in_rows(max(frames, key=len))
-    cases, first = list(items), None
+    cases, found = list(items), []
     for number, item in enumerate(items):
         where = name if len(items) == 1 else f"case {number} of {name}"
         if isinstance(item, pd.Series):
             cases[number] = _one_channel(item, where)
         elif isinstance(item, pd.DataFrame):
             series, columns = _series_of(item, where, time_in_rows)
-            first = first or columns
-            # Series of one channel are often named after the case.
-            order = _column_order(columns, first, where, strict=len(series) > 1)
+            found.append(columns)
+            order = _column_order(columns, found[0], where, strict=len(series) > 1)
             cases[number] = series if order is None else series[order]
-    named_alike = all(len(f.columns) > 1 or f.columns.equals(frames[0].columns) for f in frames)
-    return Reading(cases, first if named_alike else None, timed=timed)
+    if not found or (len(found[0].names) == 1 and found.count(found[0]) < len(found)):
+        return Reading(cases, timed=timed)  # one channel is often named after its case
+    return Reading(cases, found[0], timed=timed)
 
 
 def _is_nested(frame: pd.DataFrame) -> bool:
