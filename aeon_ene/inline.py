@@ -13,12 +13,12 @@ from functools import cache
 import numpy as np
 from numba import njit, types
 
-from aeon_ene.engine import routine
-from aeon_ene.engine.jit.intrinsics import compiles_to
-from aeon_ene.engine.kernels.plain import (
+from aeon_ene.engine import (
+    compiles_to,
     entropy_pair,
     itakura_slopes_pair,
     lockstep_pair,
+    routine,
     slopes_pair,
 )
 from aeon_ene.measures.catalogue import MOST_BINS
@@ -45,7 +45,7 @@ def _cid(x: np.ndarray, y: np.ndarray) -> float:
 def _crd(x: np.ndarray, y: np.ndarray, n_bins: int, alpha: float, scratch: np.ndarray) -> float:
     if not (2 <= n_bins <= MOST_BINS and 0 <= alpha <= 20 and len(scratch) >= 4 * n_bins):
         return math.nan
-    return entropy_pair(CRD(int(n_bins), alpha * 1.0), x, y, None, scratch)
+    return entropy_pair(CRD(int(n_bins), alpha * 1.0), int(n_bins), x, y, None, scratch)
 
 
 @njit(fastmath=False)

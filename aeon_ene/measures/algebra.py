@@ -13,8 +13,8 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-Number = Any
-Point = Any
+Number = Any  # a symbol, or a Python number beside one
+Point = Any  # a tuple of symbols, or, with many channels, an object that sums over them in a loop
 
 
 def minimum(first: Number, *others: Number) -> Number:

@@ -15,7 +15,7 @@ from aeon_ene.measures.lockstep import CID, CRD, Euclidean, Squared
 from aeon_ene.measures.warping import ADTW, DTW, WDTW
 
 MOST_BINS = 128  # differences of two levels then fit in a byte
-_WIDEST_SHIFT = 1 << 31  # longer than any series, and far from overflow
+WIDEST_SHIFT = 1 << 31  # longer than any series, and far from overflow
 
 _signature = lru_cache(maxsize=256)(inspect.signature)
 
@@ -155,7 +155,7 @@ def _band(entry: Entry, params: Mapping[str, Any]) -> Band:
         raise ValueError(
             f"max_shift={shift} and {other}={params[other]} both set the band; give only one"
         )
-    return Band(max_shift=min(shift, _WIDEST_SHIFT))
+    return Band(max_shift=min(shift, WIDEST_SHIFT))
 
 
 def resolve(method: str, params: Mapping[str, Any]) -> Metric:

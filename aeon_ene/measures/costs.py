@@ -1,6 +1,7 @@
 """The point costs of the DTW family: |x − y| to the power 2, 1 or 0.5, summed over channels.
 
-Each has a `drift`, as `Recurrence.drift` describes, for one channel.
+Each has a `drift`, as `Recurrence.drift` describes, for one channel, and says whether it is
+`convex` in a − b.
 """
 
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from typing import NamedTuple
 from aeon_ene.measures.algebra import Number, sqrt, square
 
 
-class SquaredCost(NamedTuple):
+class SquaredCost(NamedTuple("SquaredCost", [])):
     """(a − b)²."""
+
+    convex = True
 
     def __call__(self, a: Number, b: Number) -> Number:
         return square(a - b)
@@ -19,8 +22,10 @@ class SquaredCost(NamedTuple):
         return (1 + 1 / share) * error**2
 
 
-class AbsoluteCost(NamedTuple):
+class AbsoluteCost(NamedTuple("AbsoluteCost", [])):
     """|a − b|."""
+
+    convex = True
 
     def __call__(self, a: Number, b: Number) -> Number:
         return abs(a - b)
@@ -29,8 +34,10 @@ class AbsoluteCost(NamedTuple):
         return error
 
 
-class RootCost(NamedTuple):
+class RootCost(NamedTuple("RootCost", [])):
     """√|a − b|."""
+
+    convex = False
 
     def __call__(self, a: Number, b: Number) -> Number:
         return sqrt(abs(a - b))

@@ -116,8 +116,11 @@ class LCSS(Recurrence, NamedTuple("LCSS", [("epsilon", float)])):
     outside = 0.0
     symmetric = zero_on_self = True
 
+    def matches(self, x: Point, y: Point) -> Number:
+        return norm(x, y) <= self.epsilon
+
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
-        return where(norm(at.x, at.y) <= self.epsilon, diagonal + 1, maximum(left, up))
+        return where(self.matches(at.x, at.y), diagonal + 1, maximum(left, up))
 
     def finish(self, corner: Number, shorter: Number) -> Number:
         return 1 - corner / shorter

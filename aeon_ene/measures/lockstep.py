@@ -7,7 +7,6 @@ each series (`x`, `y`) and one of the pair (`joint`). Those are zero unless it a
 from typing import NamedTuple
 
 from aeon_ene.measures.algebra import Number, clip, maximum, minimum, power, sqrt, square, where
-from aeon_ene.measures.costs import Cost
 
 COMPLEXITY_CAP = 1e12
 ENTROPY_FLOOR = 1e-9
@@ -25,12 +24,7 @@ class Lockstep:
         """Unless 0, x, y and joint are entropies of the series quantised to this many levels."""
         return 0
 
-    @property
-    def statistic(self) -> str | None:  # TEMPORARY
-        return "entropy" if self.entropy_bins else None
-
-    def term(self, *samples: Number) -> Number:
-        x, y = samples
+    def term(self, x: Number, y: Number) -> Number:
         return square(x - y)
 
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
@@ -69,14 +63,3 @@ class CRD(Lockstep, NamedTuple("CRD", [("n_bins", int), ("alpha", float)])):
     def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
         rate = (joint + ENTROPY_FLOOR) / (minimum(x, y) + ENTROPY_FLOOR)
         return sqrt(total) * power(clip(rate, 1 / RATE_LIMIT, RATE_LIMIT), self.alpha)
-
-
-class Keogh(Lockstep, NamedTuple("Keogh", [("cost", Cost), ("factor", float)])):
-    """LB_Keogh: `factor` × the cost of each sample of y from the envelope [low, high] of x."""
-
-    def term(self, *samples: Number) -> Number:
-        low, high, y = samples
-        return self.cost(clip(y, low, high), y)
-
-    def finish(self, total: Number, x: Number, y: Number, joint: Number) -> Number:
-        return maximum(total * self.factor - 1e-300, 0)  # underflow has no relative bound

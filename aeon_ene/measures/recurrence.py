@@ -40,6 +40,8 @@ class Recurrence:
     gap: Any = None
     # With `per_channel`, `closing(x, y)` ≥ 0 of the last two samples is added to the last entry.
     closing: Any = None
+    # If the measure counts matches, `matches(x, y)` tells one; its path then lists only those.
+    matches: Any = None
 
     def cell(self, at: Site, diagonal: Number, up: Number, left: Number) -> Number:
         """The matrix entry at a site, from its three predecessors."""

@@ -4,18 +4,18 @@ The cells of an anti-diagonal do not depend on each other. With x stored forward
 backwards, each operand of a run of them is one vector load.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import OVERREAD
-from aeon_ene.engine.jit.access import point, sample
+from aeon_ene.engine.jit.access import Channels, Planar, point, sample
 from aeon_ene.engine.jit.compiling import routine
 from aeon_ene.engine.jit.host import VECTOR_BYTES
-from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
+from aeon_ene.engine.jit.symbols import Index, Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.kernels.layout import OVERREAD
 from aeon_ene.engine.kernels.sweep import Pair, borders
-from aeon_ene.measures.recurrence import Site
+from aeon_ene.measures.recurrence import Recurrence, Site
 
 _LANES = VECTOR_BYTES // 8
 
@@ -23,37 +23,46 @@ _LANES = VECTOR_BYTES // 8
 class _Run(NamedTuple):
     """A `Planar` series, read a vector at a time."""
 
-    series: Any
-    channels: Any
+    series: Planar
+    channels: Channels
 
-    def load(self, time: Any, channel: Any = 0) -> Symbol:
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         return self.series.load(time, channel, _LANES)
 
 
-def table_by_parity(table: np.ndarray, n: int, m: int) -> np.ndarray:
+class ByParity(NamedTuple):
     """Along an anti-diagonal i − j goes up in twos, so even and odd offsets get a row each."""
+
+    table: np.ndarray | None
+
+
+def by_parity(table: np.ndarray | None, n: int, m: int) -> ByParity:
+    if table is None:
+        return ByParity(None)
     offsets = np.arange(2 * ((n + m) // 2 + OVERREAD)) - (m - 1)
-    return np.ascontiguousarray(table[np.minimum(abs(offsets), len(table) - 1)].reshape(-1, 2).T)
+    entries = table[np.minimum(abs(offsets), len(table) - 1)]
+    return ByParity(np.ascontiguousarray(entries.reshape(-1, 2).T))
 
 
 @traced
 def _fill(
-    measure: Any,
+    measure: Recurrence,
     pair: Pair,
-    table: Any,
+    table: Memory | None,
     k: Symbol,
     first: Symbol,
     last: Symbol,
     cells: Memory,
-    starts: Any,
+    starts: tuple[Symbol, Symbol, Symbol],
 ) -> None:
     """Rows [first, last) of anti-diagonal k, and some garbage after them."""
     older, old, new = starts
+    assert isinstance(pair.x, Planar) and isinstance(pair.y, Planar)
     x, y = _Run(pair.x, pair.x.channels), _Run(pair.y, pair.y.channels)
     offset = pair.m - 1 - k + 2 * first
     table_row, table_start = offset & 1, offset / 2 - first
 
-    def run(block: Symbol, _: Any) -> list[Symbol]:
+    def run(block: Symbol, _: object) -> list[Symbol]:
         i = first + block * _LANES
         by_offset = table and table.load((table_row, table_start + i), _LANES)
         at = Site(point(x, i), point(y, k - i), point(x, i - 1), point(y, k - i - 1), by_offset)
@@ -65,7 +74,9 @@ def _fill(
 
 
 @routine
-def sweep_diagonals(measure: Any, pair: Pair, table: Any, cells: Any, halt: Any) -> float:
+def sweep_diagonals(
+    measure: Recurrence, pair: Pair, table: np.ndarray | None, cells: np.ndarray, halt: np.ndarray
+) -> float:
     """The last cell. `cells` holds three anti-diagonals, each indexed by row from −1 on."""
     origin, side, top, outside = borders(measure, pair)
     pitch = len(cells) // 3

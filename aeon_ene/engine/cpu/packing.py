@@ -1,22 +1,23 @@
 """Move series into lanes: from one run of memory each to [element][lane]."""
 
 from ctypes import addressof, c_char
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from aeon_ene.engine.data.collection import OVERREAD
 from aeon_ene.engine.jit.compiling import kernel, routine
 from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.kernels.layout import OVERREAD
 
 
-def lane_count(dtype: Any) -> int:
+def lane_count(dtype: DTypeLike) -> int:
     return VECTOR_BYTES // np.dtype(dtype).itemsize
 
 
-def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
+def lane_buffer(length: int, channels: int, dtype: DTypeLike) -> np.ndarray:
     """Zeroed room for a `Packed` series, aligned so that no vector straddles a cache line."""
     size = (length + OVERREAD) * channels * VECTOR_BYTES
     spare = np.zeros(size + 64, np.uint8)
@@ -24,9 +25,20 @@ def lane_buffer(length: int, channels: int, dtype: Any) -> np.ndarray:
     return spare[start : start + size].view(dtype)
 
 
-def nothing_held(dtype: Any) -> np.ndarray:
+def nothing_held(dtype: DTypeLike) -> np.ndarray:
     """What `pack` remembers of an empty buffer."""
     return np.full(lane_count(dtype) + 1, -1)
+
+
+class LaneBuffer(NamedTuple):
+    """The last two arguments of `pack`."""
+
+    values: np.ndarray
+    held: np.ndarray
+
+
+def empty_lanes(length: int, channels: int, dtype: DTypeLike) -> LaneBuffer:
+    return LaneBuffer(lane_buffer(length, channels, dtype), nothing_held(dtype))
 
 
 def padded(values: np.ndarray, size: int) -> np.ndarray:
@@ -54,10 +66,10 @@ def _transpose(rows: list[Symbol]) -> list[Symbol]:
 def _gather(values: Memory, starts: Memory, size: Symbol, target: Memory, skip: Symbol) -> None:
     lanes, side = VECTOR_BYTES // target.itemsize, min(32 // target.itemsize, 16)
 
-    def group(g: Symbol, _: Any) -> list[Symbol]:
+    def group(g: Symbol, _: object) -> list[Symbol]:
         sources = [starts[g * side + lane] for lane in range(side)]
 
-        def square(s: Symbol, _: Any) -> list[Symbol]:
+        def square(s: Symbol, _: object) -> list[Symbol]:
             rows = _transpose([values.load(start + s * side, side) for start in sources])
             for k, row in enumerate(rows):
                 target.store((skip + s * side + k) * lanes + g * side, row)
@@ -72,7 +84,7 @@ def _gather(values: Memory, starts: Memory, size: Symbol, target: Memory, skip: 
 def _spread(values: Memory, start: Symbol, size: Symbol, target: Memory, skip: Symbol) -> None:
     lanes = VECTOR_BYTES // target.itemsize
 
-    def element(k: Symbol, _: Any) -> list[Symbol]:
+    def element(k: Symbol, _: object) -> list[Symbol]:
         target.store((skip + k) * lanes, target.constant(values[start + k], lanes))
         return []
 
@@ -81,7 +93,13 @@ def _spread(values: Memory, start: Symbol, size: Symbol, target: Memory, skip: S
 
 @routine
 def pack(
-    values: Any, starts: Any, first: int, length: int, channels: int, target: Any, held: Any
+    values: np.ndarray,
+    starts: np.ndarray,
+    first: int,
+    length: int,
+    channels: int,
+    target: np.ndarray,
+    held: np.ndarray,
 ) -> None:
     """Fill the lanes of `target` with the series at ``starts[first:]``, the last one repeating.
 
@@ -115,7 +133,9 @@ def store_lanes(values: Memory, index: Symbol, vector: Symbol) -> None:
 
 
 @kernel
-def _list_pairs(height: int, width: int, lanes: int, upper: bool, rows: Any, columns: Any) -> None:
+def _list_pairs(
+    height: int, width: int, lanes: int, upper: bool, rows: np.ndarray, columns: np.ndarray
+) -> None:
     """List whole blocks first, each row against the same columns, so that those are packed once."""
     p, blocked = 0, width - width % lanes
     for first in range(0, blocked, lanes):

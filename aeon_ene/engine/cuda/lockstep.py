@@ -17,14 +17,14 @@ from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.jit.access import Stored
 from aeon_ene.engine.jit.compiling import kernel
-from aeon_ene.engine.jit.symbols import Memory, Symbol
-from aeon_ene.engine.jit.tracing import ONE, traced
-from aeon_ene.engine.kernels.statistics import bits_table, conclude, joint_entropy, lockstep_totals
-from aeon_ene.measures.algebra import minimum
+from aeon_ene.engine.jit.tracing import unrolled
+from aeon_ene.engine.kernels.lockstep import TileSide, lockstep_block
+from aeon_ene.engine.kernels.statistics import bits_table, joint_entropy
 from aeon_ene.measures.catalogue import MOST_BINS
 from aeon_ene.measures.lockstep import Lockstep
 
 _QUERIES = 8  # for each thread
+_GROUP = unrolled(_QUERIES)
 _HISTOGRAM = 2 * MOST_BINS
 _CELLS_IN_A_COUNT = 30  # as long as which one step of a histogram takes
 
@@ -35,25 +35,17 @@ def interleave(first: int, last: int, values: Array, starts: Array, out: Array) 
         out[k] = values[starts[k % len(starts)] + k // len(starts)]
 
 
-@traced
-def _starts_from(starts: Memory, q: Symbol) -> tuple[Symbol, ...]:
-    return tuple(starts[minimum(q + r, starts.size - 1)] for r in range(_QUERIES))
-
-
 @kernel
 def sums(
     first: int, last: int, measure: Lockstep, x: tuple, y: Array, statistics: tuple, out: Array
 ) -> None:
     """`out` comes in holding the joint statistic, if there is one."""
     (values, starts), (own, others) = x, statistics
-    height, width = len(own), len(others)
+    queries, width = TileSide(values, starts, own), len(others)
     for thread in range(first, last):
-        q, c = thread // width * _QUERIES, thread % width
-        queries, reference = _starts_from(starts, q), Interleaved(y, c, width)
-        for total in lockstep_totals(measure, values, queries, ONE, reference, len(y) // width):
-            if q < height:
-                out[q * width + c] = conclude(measure, total, own[q], others[c], out[q * width + c])
-            q += 1
+        top, c = thread // width * _QUERIES, thread % width
+        reference = Interleaved(y, c, width)
+        lockstep_block(measure, queries, top, _GROUP, reference, len(y) // width, others, c, out)
 
 
 @kernel

@@ -1,34 +1,30 @@
 """A checked collection of series in one flat array, and the forms derived from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from aeon_ene.engine.data import forms
-from aeon_ene.engine.data.forms import Layout
 from aeon_ene.engine.data.helpers import cached_attribute
+from aeon_ene.engine.kernels.layout import OVERREAD, Layout
 from aeon_ene.engine.kernels.statistics import bits_table
 from aeon_ene.measures.lockstep import Lockstep
 from aeon_ene.measures.views import SLOPE_SPAN
-
-OVERREAD = 48  # samples past the longest series that a strip or a vector load may touch
-
-
-Store = Layout  # TEMPORARY
 
 
 class HostMemory:
     """Where a collection lives. `cuda.device.Gpu` has the same methods."""
 
-    def zeros(self, size: int, dtype: Any) -> Any:
+    def zeros(self, size: int, dtype: DTypeLike) -> np.ndarray:
         return np.zeros(size, dtype)
 
-    def download(self, array: Any) -> np.ndarray:
+    def download(self, array: np.ndarray) -> np.ndarray:
         return array
 
-    def each(self, function: Callable[..., None], count: int, *arguments: Any) -> None:
+    def each(self, function: Callable[..., None], count: int, *arguments: object) -> None:
         """Run ``function(first, last, *arguments)`` over the indices below `count`."""
         function(0, count, *arguments)
 
@@ -36,15 +32,18 @@ class HostMemory:
 HOST = HostMemory()
 
 
-def _remembered(method: Callable[..., Any]) -> Callable[..., Any]:
+_Method = TypeVar("_Method", bound=Callable[..., object])
+
+
+def _remembered(method: _Method) -> _Method:
     @wraps(method)
-    def lookup(self: "Collection", *arguments: Any) -> Any:
+    def lookup(self: "Collection", *arguments: Hashable) -> object:
         key = method.__name__, *arguments
         if key not in self._forms:
             self._forms[key] = method(self, *arguments)
         return self._forms[key]
 
-    return lookup
+    return cast(_Method, lookup)
 
 
 class Collection:
@@ -55,7 +54,7 @@ class Collection:
     """
 
     def __init__(
-        self, lengths: np.ndarray, channels: int, dtype: Any = np.float64, memory: Any = HOST
+        self, lengths: np.ndarray, channels: int, dtype: DTypeLike = np.float64, memory: Any = HOST
     ):
         self.lengths, self.channels, self.memory = lengths, channels, memory
         self.starts = np.empty_like(lengths)
@@ -64,12 +63,12 @@ class Collection:
         size = int(self.starts[-1]) + (self.longest + OVERREAD) * channels
         self.values = memory.zeros(size, dtype)
         self.magnitude = 0.0
-        self._forms: dict[Any, Any] = {}
+        self._forms: dict[Hashable, object] = {}
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_forms": {}}
 
     @property
@@ -84,8 +83,6 @@ class Collection:
     def layout(self) -> Layout:
         return Layout(self.values, self.starts, self.lengths, self.channels)
 
-    store = layout  # TEMPORARY
-
     @cached_attribute
     def order(self) -> np.ndarray:
         """The cases from shortest to longest, so that neighbouring lanes finish together."""
@@ -97,7 +94,12 @@ class Collection:
         return self.values[: shape[0] * shape[1] * shape[2]].reshape(shape)[:, 1:]
 
     def _derive(
-        self, fill: Any, lengths: np.ndarray, channels: int, dtype: Any, *arguments: Any
+        self,
+        fill: Callable[..., None],
+        lengths: np.ndarray,
+        channels: int,
+        dtype: DTypeLike,
+        *arguments: object,
     ) -> "Collection":
         target = Collection(lengths, channels, dtype, self.memory)
         target.magnitude = self.magnitude
@@ -112,7 +114,7 @@ class Collection:
         self.memory.each(forms.copy, len(cases), source, target.layout)
         return target
 
-    def cast(self, dtype: Any) -> "Collection":
+    def cast(self, dtype: DTypeLike) -> "Collection":
         return self if dtype == self.values.dtype else self._cast(np.dtype(dtype))
 
     @_remembered
@@ -157,11 +159,6 @@ class Collection:
         if measure.entropy_bins:
             return self.entropy(measure.entropy_bins)
         return self.complexity() if measure.reads_complexity else np.zeros(len(self))
-
-    @_remembered
-    def sketch(self, length: int) -> "Collection":
-        """The means of `length` equal pieces of each series."""
-        return self._derive(forms.sketch, np.full(len(self), length), self.channels, np.float64)
 
     @_remembered
     def typical_step(self) -> float:

@@ -3,32 +3,17 @@
 The host runs each over all cases, and a GPU runs it with one case for each thread.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from aeon_ene.engine.jit.access import Sloped, Stored, sample
-from aeon_ene.engine.jit.compiling import kernel, routine
-from aeon_ene.engine.kernels.statistics import complexity, drain_entropy, extent, level
-
-
-class Layout(NamedTuple):
-    """A collection as a kernel receives it."""
-
-    values: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
-    channels: int
+from aeon_ene.engine.jit.access import Sloped, sample
+from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.kernels.layout import Layout, series_of
+from aeon_ene.engine.kernels.statistics import complexity, drain_entropy, levels_of, tally
 
 
 def piecewise_means(X: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """The means, along the last axis, of the pieces that begin at the increasing `starts`."""
     return np.add.reduceat(X, starts, axis=-1) / np.diff(starts, append=X.shape[-1])
-
-
-@routine
-def _series(layout: Layout, case: int) -> Stored:
-    return Stored(layout.values, layout.starts[case], layout.channels)
 
 
 @kernel
@@ -55,7 +40,7 @@ def copy(first: int, last: int, source: Layout, target: Layout) -> None:
 def differentiate(first: int, last: int, source: Layout, target: Layout) -> None:
     channels = source.channels
     for case in range(first, last):
-        slopes = Sloped(_series(source, case), channels)
+        slopes = Sloped(series_of(source, case), channels)
         values = target.values[target.starts[case] :]
         for k in range(target.lengths[case] * channels):
             values[k] = sample(slopes, 0, k)  # element k is channel k of time 0
@@ -67,24 +52,28 @@ def split(first: int, last: int, source: Layout, target: Layout) -> None:
         for c in range(source.channels):
             start = target.starts[case * source.channels + c]
             for t in range(source.lengths[case]):
-                target.values[start + t] = sample(_series(source, case), t, c)
+                target.values[start + t] = sample(series_of(source, case), t, c)
 
 
 @kernel
 def quantise(first: int, last: int, source: Layout, target: Layout, n_bins: int) -> None:
     for case in range(first, last):
-        series, length = _series(source, case), source.lengths[case]
+        series, length = series_of(source, case), source.lengths[case]
         for c in range(source.channels):
-            low, span = extent(series, length, c)
+            levels = levels_of(series, length, c, n_bins)
             for t in range(length):
                 position = target.starts[case] + t * source.channels + c
-                target.values[position] = level(sample(series, t, c), low, span, n_bins)
+                target.values[position] = sample(levels, t, c)
 
 
 @kernel
 def complexities(first: int, last: int, source: Layout, result: np.ndarray) -> None:
     for case in range(first, last):
-        result[case] = complexity(_series(source, case), source.lengths[case], source.channels)
+        series, length = series_of(source, case), source.lengths[case]
+        if source.channels == 1:
+            result[case] = complexity(series, length, None)
+        else:
+            result[case] = complexity(series, length, source.channels)
 
 
 @kernel
@@ -100,21 +89,5 @@ def entropies(
     histogram = counts[first * n_bins :]
     for case in range(first, last):
         for c in range(levels.channels):
-            for t in range(levels.lengths[case]):
-                histogram[sample(_series(levels, case), t, c)] += 1
+            tally((series_of(levels, case),), (histogram,), c, levels.lengths[case])
             result[case] += drain_entropy(histogram, n_bins, levels.lengths[case], table)
-
-
-@kernel
-def sketch(first: int, last: int, source: Layout, target: Layout) -> None:
-    for case in range(first, last):
-        series, length, pieces = _series(source, case), source.lengths[case], target.lengths[case]
-        for piece in range(pieces):
-            start = piece * length // pieces
-            stop = max((piece + 1) * length // pieces, start + 1)
-            for c in range(source.channels):
-                total = 0.0
-                for t in range(start, stop):
-                    total += sample(series, t, c)
-                position = target.starts[case] + piece * source.channels + c
-                target.values[position] = total / (stop - start)

@@ -1,92 +1,94 @@
-"""How traced code reads a series, wherever it lies.
+"""Accessors: how traced code reads a series, wherever it lies."""
 
-Each class has ``load(time, channel)`` and a `channels` field, which `channel_count` makes.
-"""
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
+from aeon_ene.engine.jit.channels import ChannelSum, Term, add_up
 from aeon_ene.engine.jit.host import VECTOR_BYTES
-from aeon_ene.engine.jit.symbols import Symbol, fold
-from aeon_ene.engine.jit.tracing import traced, unrolled
-from aeon_ene.measures.algebra import clip
+from aeon_ene.engine.jit.symbols import Index, Symbol
+from aeon_ene.engine.jit.tracing import Array, Unrolled, Value, traced, unrolled
+from aeon_ene.measures.algebra import Point, clip
 from aeon_ene.measures.views import slope
 
 MOST_UNROLLED_CHANNELS = 6
 
+Channels = Unrolled | Index  # from `channel_count`
 
-def channel_count(count: int) -> Any:
+
+class Series(Protocol):
+    """What every accessor has."""
+
+    @property
+    def channels(self) -> Channels: ...
+
+    def load(self, time: Index, channel: Index = 0) -> Symbol: ...
+
+
+class Writable(Series, Protocol):
+    def store(self, time: Index, value: Symbol, channel: Index = 0) -> None: ...
+
+
+def channel_count(count: int) -> Unrolled | int:
     """Few channels get a kernel of their own; all greater counts share one with a loop."""
     return unrolled(count) if count <= MOST_UNROLLED_CHANNELS else count
 
 
-def _count(channels: Any) -> Any:
+def _count(channels: Channels) -> Index:
     return len(channels) if isinstance(channels, tuple) else channels
 
 
 class Stored(NamedTuple):
-    """One series of a `Collection`, from element `start` on."""
+    """A series laid out [time][channel], as in a `Collection`, from element `start` on."""
 
-    values: Any
-    start: Any
-    channels: Any
+    values: Array
+    start: Value
+    channels: Channels
 
-    def load(self, time: Any, channel: Any = 0) -> Symbol:
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         return self.values.load(self.start + time * _count(self.channels) + channel)
 
-    def store(self, time: Any, value: Symbol) -> None:
-        self.values.store(self.start + time, value)
-
-
-class Interleaved(NamedTuple):
-    """One of `step` single-channel series whose samples alternate in memory."""
-
-    values: Any
-    start: Any
-    step: Any
-
-    def load(self, time: Any) -> Symbol:
-        return self.values.load(self.start + time * self.step)
-
-    def store(self, time: Any, value: Symbol) -> None:
-        self.values.store(self.start + time * self.step, value)
+    def store(self, time: Index, value: Symbol, channel: Index = 0) -> None:
+        self.values.store(self.start + time * _count(self.channels) + channel, value)
 
 
 class Packed(NamedTuple):
     """A series in each lane, laid out [time][channel][lane] from time −1 on."""
 
-    values: Any
-    channels: Any
+    values: Array
+    channels: Channels
 
-    def load(self, time: Any, channel: Any = 0) -> Symbol:
+    def _place(self, time: Index, channel: Index) -> Index:
+        return (time + 1) * _count(self.channels) + channel
+
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         lanes = VECTOR_BYTES // self.values.itemsize
-        return self.values.load(((time + 1) * _count(self.channels) + channel) * lanes, lanes)
+        return self.values.load(self._place(time, channel) * lanes, lanes)
 
-    def store(self, time: Any, value: Symbol) -> None:
-        self.values.store((time + 1) * value.lanes, value)
+    def store(self, time: Index, value: Symbol, channel: Index = 0) -> None:
+        self.values.store(self._place(time, channel) * (value.lanes or 1), value)
 
 
 class Planar(NamedTuple):
     """A series stored a channel at a time, `pitch` apart, with time going up or down by `step`."""
 
-    values: Any
-    start: Any
-    step: Any
-    pitch: Any
-    channels: Any
+    values: Array
+    start: Value
+    step: Value
+    pitch: Value
+    channels: Channels
 
-    def load(self, time: Any, channel: Any = 0, lanes: int | None = None) -> Symbol:
+    def load(self, time: Index, channel: Index = 0, lanes: int | None = None) -> Symbol:
         return self.values.load(self.start + time * self.step + channel * self.pitch, lanes)
 
 
 class Plain(NamedTuple):
     """A caller's own array, of shape (time,) or (channels, time). Reads stay inside it."""
 
-    array: Any
-    length: Any
-    channels: Any
+    array: Array
+    length: Value
+    channels: Value
 
-    def load(self, time: Any, channel: Any = 0) -> Symbol:
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         time = clip(self.length.like(time), 0, self.length - 1)
         index = (channel, time) if self.array.numba_type.ndim == 2 else time
         return self.array.real(index)
@@ -95,30 +97,28 @@ class Plain(NamedTuple):
 class Sloped(NamedTuple):
     """The derivative of another series, worked out as it is read."""
 
-    series: Any
-    channels: Any
+    series: Series
+    channels: Channels
 
-    def load(self, time: Any, channel: Any = 0) -> Symbol:
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         return slope(*(self.series.load(time + step, channel) for step in range(3)))
 
 
 class LoopedPoint(NamedTuple):
     """A sample with too many channels to hold in registers."""
 
-    series: Any
-    time: Any
+    series: Series
+    time: Index
 
-    def __getitem__(self, channel: Any) -> Symbol:  # type: ignore[override]
+    def __getitem__(self, channel: Index) -> Symbol:  # type: ignore[override]
         return self.series.load(self.time, channel)
 
-    def sum_channels(self, term: Callable[..., Symbol], points: Any) -> Symbol:
-        def at(channel: Any) -> Symbol:
-            return term(*(point[channel] for point in points))
-
-        return fold(1, self.series.channels, [at(0)], lambda c, total: [total[0] + at(c)])[0]
+    def sum_channels(self, term: Term, points: Sequence[Point]) -> Symbol:
+        assert isinstance(self.series.channels, Symbol)
+        return add_up([ChannelSum(term, points)], self.series.channels)[0]
 
 
-def point(series: Any, time: Any) -> Any:
+def point(series: Series, time: Index) -> Point:
     """The sample of `series` at `time`."""
     if isinstance(series.channels, tuple):
         return tuple(series.load(time, channel) for channel in range(len(series.channels)))
@@ -126,15 +126,15 @@ def point(series: Any, time: Any) -> Any:
 
 
 @traced
-def read(series: Any, time: Symbol) -> Symbol:
+def read(series: Series, time: Symbol) -> Symbol:
     return series.load(time)
 
 
 @traced
-def sample(series: Any, time: Symbol, channel: Symbol) -> Symbol:
+def sample(series: Series, time: Symbol, channel: Symbol) -> Symbol:
     return series.load(time, channel)
 
 
 @traced
-def write(series: Any, time: Symbol, value: Symbol) -> None:
+def write(series: Writable, time: Symbol, value: Symbol) -> None:
     series.store(time, value)

@@ -110,7 +110,7 @@ class _VerifiedFiles(IndexDataCacheFile):
         reachable_sources(*homes)  # read now, since the files may change under a running process
 
     def _path(self, key: tuple) -> Path:
-        name = hashlib.sha256(repr(key).encode()).hexdigest()[:20]
+        name = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
         return Path(self._data_path(self._data_name_pattern.replace("{number:d}", name)))
 
     def _digest(self, key: tuple, payload: bytes) -> bytes | None:

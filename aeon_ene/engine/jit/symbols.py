@@ -6,12 +6,13 @@ wins over float64, so a parameter never drags a float32 kernel into double arith
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 
 INDEX = ir.IntType(64)
+_INT32 = ir.IntType(32)
 _FLOATS = ir.FloatType(), ir.DoubleType()
 
 
@@ -25,10 +26,10 @@ def _shaped(element: ir.Type, lanes: int | None) -> ir.Type:
 
 def _mask(order: Iterable[int]) -> ir.Constant:
     order = list(order)
-    return ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order)
+    return ir.Constant(ir.VectorType(_INT32, len(order)), order)
 
 
-def _common_type(operands: Sequence[Any]) -> ir.Type:
+def _common_type(operands: Sequence["Operand"]) -> ir.Type:
     symbols = [operand for operand in operands if isinstance(operand, Symbol)]
     lanes = max(symbol.lanes or 0 for symbol in symbols)
     for element in _FLOATS:
@@ -39,7 +40,7 @@ def _common_type(operands: Sequence[Any]) -> ir.Type:
 
 
 def _binary(on_floats: str, on_integers: str, swap: bool = False) -> Callable[..., "Symbol"]:
-    def apply(self: "Symbol", other: Any) -> "Symbol":
+    def apply(self: "Symbol", other: "Operand") -> "Symbol":
         a, b = self.unify(other, self) if swap else self.unify(self, other)
         name = on_floats if _element(a.type) in _FLOATS else on_integers
         return Symbol(self.builder, getattr(self.builder, name)(a, b))
@@ -48,7 +49,7 @@ def _binary(on_floats: str, on_integers: str, swap: bool = False) -> Callable[..
 
 
 def _comparison(operator: str) -> Callable[..., "Symbol"]:
-    def apply(self: "Symbol", other: Any) -> "Symbol":
+    def apply(self: "Symbol", other: "Operand") -> "Symbol":
         a, b = self.unify(self, other)
         floating = _element(a.type) in _FLOATS
         compare = self.builder.fcmp_ordered if floating else self.builder.icmp_signed
@@ -60,7 +61,12 @@ def _comparison(operator: str) -> Callable[..., "Symbol"]:
 class Symbol:
     """A number, or one number for each lane, in a function that is being compiled."""
 
-    def __init__(self, builder: ir.IRBuilder, value: Any, factors: tuple[Any, Any] | None = None):
+    def __init__(
+        self,
+        builder: ir.IRBuilder,
+        value: ir.Value,
+        factors: tuple["Symbol", "Operand"] | None = None,
+    ):
         self.builder, self.value, self.kind = builder, value, value.type
         self.factors = factors  # of a product, so that a sum can fuse with it
 
@@ -76,7 +82,7 @@ class Symbol:
     def on_gpu(self) -> bool:
         return "nvptx" in self.builder.module.triple
 
-    def convert(self, operand: Any, kind: ir.Type) -> Any:
+    def convert(self, operand: "Operand", kind: ir.Type) -> ir.Value:
         """The LLVM value of a symbol or constant, as type `kind`."""
         builder, element, lanes = self.builder, _element(kind), getattr(kind, "count", None)
         if not isinstance(operand, Symbol):
@@ -95,16 +101,16 @@ class Symbol:
             value = cast(value, _shaped(element, operand.lanes))
         if lanes and not operand.lanes:
             empty = ir.Constant(kind, ir.Undefined)
-            first = builder.insert_element(empty, value, ir.IntType(32)(0))
+            first = builder.insert_element(empty, value, _INT32(0))
             value = builder.shuffle_vector(first, empty, _mask([0] * lanes))
         return value
 
-    def unify(self, *operands: Any) -> list[Any]:
+    def unify(self, *operands: "Operand") -> list[ir.Value]:
         """The LLVM values of `operands`, in their common type."""
         kind = _common_type(operands)
         return [self.convert(operand, kind) for operand in operands]
 
-    def like(self, operand: Any) -> "Symbol":
+    def like(self, operand: "Operand") -> "Symbol":
         """A symbol or constant in the type of this symbol."""
         return Symbol(self.builder, self.convert(operand, self.kind))
 
@@ -112,12 +118,32 @@ class Symbol:
         """This scalar as a 64-bit integer."""
         return Symbol(self.builder, self.convert(self, INDEX))
 
+    def as_float64(self) -> "Symbol":
+        return Symbol(self.builder, self.convert(self, _shaped(_FLOATS[1], self.lanes)))
+
+    def unfused(self) -> "Symbol":
+        """This product, to be rounded before it is added to anything."""
+        return Symbol(self.builder, self.value)
+
+    def truncated(self) -> "Symbol":
+        """This float without its fraction."""
+        if self.lanes:
+            return self._call("trunc", self.value)
+        return self.like(self.index())
+
+    def sign_bits(self) -> "Symbol":
+        """An integer that is negative where this number is, or is −0."""
+        if not self.floating:
+            return self
+        integer = _INT32 if _element(self.kind) == _FLOATS[0] else INDEX
+        return Symbol(self.builder, self.builder.bitcast(self.value, _shaped(integer, self.lanes)))
+
     def reinterpret(self) -> "Symbol":
         """The same 64 bits as a float if this is an integer, and as an integer if not."""
         kind = _shaped(INDEX if self.floating else _FLOATS[1], self.lanes)
         return Symbol(self.builder, self.builder.bitcast(self.value, kind))
 
-    def _call(self, name: str, *values: Any) -> "Symbol":
+    def _call(self, name: str, *values: ir.Value) -> "Symbol":
         kind = values[0].type
         suffix = _element(kind).intrinsic_name
         if isinstance(kind, ir.VectorType):
@@ -141,24 +167,27 @@ class Symbol:
     __ge__ = _comparison(">=")
     equals = _comparison("==")
 
-    def __mul__(self, other: Any) -> "Symbol":
+    def __mul__(self, other: "Operand") -> "Symbol":
         a, b = self.unify(self, other)
         if _element(a.type) in _FLOATS:
             return Symbol(self.builder, self.builder.fmul(a, b), factors=(self, other))
         return Symbol(self.builder, self.builder.mul(a, b))
 
-    def __add__(self, other: Any) -> "Symbol":
+    def __add__(self, other: "Operand") -> "Symbol":
+        # fmuladd is fma wherever the processor has it. Elsewhere it rounds the product first,
+        # where fma would call a library routine for every lane.
+        fused = "fma" if self.on_gpu else "fmuladd"
         for product, addend in (other, self), (self, other):
-            if factors := getattr(product, "factors", None):
-                return self._call("fma", *self.unify(*factors, addend))
+            if isinstance(product, Symbol) and product.factors:
+                return self._call(fused, *self.unify(*product.factors, addend))
         return self._plus(other)
 
-    def __sub__(self, other: Any) -> "Symbol":
+    def __sub__(self, other: "Operand") -> "Symbol":
         if self.factors or getattr(other, "factors", None):
             return self + -other
         return self._minus(other)
 
-    def __rsub__(self, other: Any) -> "Symbol":
+    def __rsub__(self, other: "Operand") -> "Symbol":
         return self.like(other) - self
 
     def __neg__(self) -> "Symbol":
@@ -167,6 +196,9 @@ class Symbol:
         return self.like(-0.0)._minus(self)
 
     __radd__, __rmul__ = __add__, __mul__
+
+    def __invert__(self) -> "Symbol":
+        return Symbol(self.builder, self.builder.xor(self.value, self.convert(-1, self.kind)))
 
     def __abs__(self) -> "Symbol":
         return self._call("fabs", self.value) if self.floating else self.maximum(-self)
@@ -192,22 +224,22 @@ class Symbol:
         digits = (fraction > 0).where(whole.like(52), 0)
         return fold(0, digits, [result, self, fraction], binary_digit)[0]
 
-    def where(self, chosen: Any, otherwise: Any) -> "Symbol":
+    def where(self, chosen: "Operand", otherwise: "Operand") -> "Symbol":
         kind = _common_type([chosen, otherwise])
         kind = _shaped(_element(kind), self.lanes or getattr(kind, "count", None))
         values = self.convert(chosen, kind), self.convert(otherwise, kind)
         return Symbol(self.builder, self.builder.select(self.value, *values))
 
-    def _extreme(self, other: Any, name: str, wins: "Symbol") -> "Symbol":
+    def _extreme(self, other: "Operand", name: str, wins: "Symbol") -> "Symbol":
         # x86 has one instruction for compare-and-select; a GPU has one for minnum of float32.
         if self.on_gpu and _common_type([self, other]) == _FLOATS[0]:
             return self._call(name, *self.unify(self, other))
         return wins.where(self, other)
 
-    def minimum(self, other: Any) -> "Symbol":
+    def minimum(self, other: "Operand") -> "Symbol":
         return self._extreme(other, "minnum", self < other)
 
-    def maximum(self, other: Any) -> "Symbol":
+    def maximum(self, other: "Operand") -> "Symbol":
         return self._extreme(other, "maxnum", self > other)
 
     def shuffle(self, other: "Symbol", order: Iterable[int]) -> "Symbol":
@@ -235,10 +267,15 @@ class Symbol:
         return self.bits() > 0 if self.lanes else self
 
 
+Operand = Symbol | float
+Index = Symbol | int
+Place = Index | tuple[Index, ...]  # in an array
+
+
 class Memory:
     """An array in a function that is being compiled. Indices are not checked."""
 
-    def __init__(self, builder: ir.IRBuilder, array: Any, numba_type: Any):
+    def __init__(self, builder: ir.IRBuilder, array: cgutils.Structure, numba_type: types.Array):
         self.builder, self.array, self.numba_type = builder, array, numba_type
         self.element = array.data.type.pointee
         self.itemsize = getattr(numba_type.dtype, "bitwidth", 8) // 8
@@ -247,7 +284,7 @@ class Memory:
     def size(self) -> Symbol:
         return Symbol(self.builder, self.array.nitems)
 
-    def _pointer(self, index: Any, lanes: int | None) -> Any:
+    def _pointer(self, index: Place, lanes: int | None) -> ir.Value:
         builder, data = self.builder, self.array.data
         indices = [
             part.index().value if isinstance(part, Symbol) else INDEX(part)
@@ -262,33 +299,77 @@ class Memory:
                 pointer = builder.gep(pointer, [builder.mul(part, stride)])
         return builder.bitcast(pointer, _shaped(self.element, lanes).as_pointer())
 
-    def load(self, index: Any, lanes: int | None = None) -> Symbol:
+    def load(self, index: Place, lanes: int | None = None) -> Symbol:
         """The element at `index`, or `lanes` consecutive elements from there."""
         value = self.builder.load(self._pointer(index, lanes), align=self.itemsize)
         return Symbol(self.builder, value)
 
     __getitem__ = load
 
-    def real(self, index: Any) -> Symbol:
+    def real(self, index: Place) -> Symbol:
         """The element at `index` as a float64, whatever the array's dtype."""
         element = self.load(index)
         if element.floating or getattr(self.numba_type.dtype, "signed", False):
             return Symbol(self.builder, element.convert(element, _FLOATS[1]))
         return Symbol(self.builder, self.builder.uitofp(element.value, _FLOATS[1]))
 
-    def store(self, index: Any, symbol: Symbol) -> None:
+    def store(self, index: Place, symbol: Symbol) -> None:
         """Write a scalar, or all lanes, from `index` on."""
         value = symbol.convert(symbol, _shaped(self.element, symbol.lanes))
         self.builder.store(value, self._pointer(index, symbol.lanes), align=self.itemsize)
 
-    def constant(self, number: Any, lanes: int | None = None) -> Symbol:
+    def constant(self, number: Operand, lanes: int | None = None) -> Symbol:
         """A constant or symbol in the element type of this array."""
         kind = _shaped(self.element, lanes)
         return Symbol(self.builder, ir.Constant(kind, None)).like(number)
 
 
+def _expose(builder: ir.IRBuilder, slot: ir.AllocaInstr, constraints: str) -> None:
+    """Hand a stack slot to an empty piece of assembly, which the optimiser cannot see through."""
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", constraints, [slot], True)
+
+
+def align_stack(vector: Symbol) -> None:
+    """Align the frame of a function that works in lanes.
+
+    LLVM leaves it at 16 bytes, so by chance every register that it spills may straddle a line.
+    """
+    if vector.lanes:
+        slot = cgutils.alloca_once(vector.builder, INDEX)
+        slot.align = 64
+        _expose(vector.builder, slot, "r")
+
+
+def set_aside(vectors: Sequence[Symbol], loop: Callable[[], None]) -> Sequence[Symbol]:
+    """The same vectors, kept in memory during a loop that needs all the registers."""
+    if not vectors[0].lanes:
+        loop()
+        return vectors
+    builder = vectors[0].builder
+    slot = cgutils.alloca_once(builder, vectors[0].kind, len(vectors))
+    places = [builder.gep(slot, [INDEX(k)]) for k in range(len(vectors))]
+    for vector, place in zip(vectors, places, strict=True):
+        builder.store(vector.value, place)
+    loop()
+    _expose(builder, slot, "r,~{memory}")
+    return [Symbol(builder, builder.load(place)) for place in places]
+
+
+def _forbid_unrolling(branch: ir.Instruction) -> None:
+    """LLVM knows a loop's options by a node that begins with itself."""
+    module = branch.module
+    option = module.add_metadata(["llvm.loop.unroll.disable"])
+    node = module.add_metadata([module.get_unique_name("loop"), option])
+    node.operands = node, option
+    branch.set_metadata("llvm.loop", node)
+
+
 def fold(
-    start: Any, stop: Symbol, state: Sequence[Symbol], step: Callable[..., Sequence[Symbol]]
+    start: Index,
+    stop: Symbol,
+    state: Sequence[Symbol],
+    step: Callable[..., Sequence[Symbol]],
+    unroll: bool = True,
 ) -> tuple[Symbol, ...]:
     """A loop at run time: ``for i in range(start, stop): state = step(i, state)``."""
     builder = stop.builder
@@ -305,7 +386,9 @@ def fold(
     for variable, first, later in zip(carried, initial, following, strict=True):
         variable.add_incoming(first, before)
         variable.add_incoming(later.value, builder.block)
-    builder.branch(head)
+    back = builder.branch(head)
+    if not unroll:
+        _forbid_unrolling(back)
     builder.position_at_end(after)
     return tuple(current)
 

@@ -6,15 +6,26 @@ serves scalars, SIMD lanes and CUDA threads.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.registry import cpu_target
+from numba.core.typing import Signature
 from numba.extending import intrinsic, models, register_model
 
+from aeon_ene.engine.jit.compiling import Compiled
 from aeon_ene.engine.jit.symbols import Memory, Symbol
+
+# A named tuple is made by compiled code and read by traced code, so its fields have two types.
+Value = Any  # a number or a vector there, and a `Symbol` here
+Array = Any  # a NumPy or device array there, and a `Memory` here
+
+Unrolled = tuple[bool, ...]  # a count that is known while compiling
+_Wrapped = Symbol | Memory | tuple | None
 
 _SCALARS = {
     "double": types.float64,
@@ -37,20 +48,22 @@ class Lanes(types.Type):
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes):
+    def __init__(self, manager: DataModelManager, lanes: Lanes):
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def unrolled(count: int) -> tuple[bool, ...]:
-    """A count that is known while compiling: a kernel specialises on a tuple's length."""
+def unrolled(count: int) -> Unrolled:
+    """A tuple of this length, since a kernel is compiled anew for each length of a tuple."""
     return (False,) * count
 
 
 ONE, TWO = unrolled(1), unrolled(2)
 
 
-def _wrap(context: Any, builder: ir.IRBuilder, kind: Any, value: Any) -> Any:
+def _wrap(
+    context: BaseContext, builder: ir.IRBuilder, kind: types.Type, value: ir.Value
+) -> _Wrapped:
     if isinstance(kind, types.NoneType):
         return None
     if isinstance(kind, types.Array):
@@ -65,7 +78,7 @@ def _wrap(context: Any, builder: ir.IRBuilder, kind: Any, value: Any) -> Any:
     return Symbol(builder, value)
 
 
-def _type_of(result: Any) -> Any:
+def _type_of(result: _Wrapped) -> types.Type:
     if result is None:
         return types.none
     if isinstance(result, Memory):
@@ -77,7 +90,7 @@ def _type_of(result: Any) -> Any:
     return _SCALARS[str(result.kind)]
 
 
-def _unwrap(context: Any, builder: ir.IRBuilder, result: Any) -> Any:
+def _unwrap(context: BaseContext, builder: ir.IRBuilder, result: _Wrapped) -> ir.Value:
     if result is None:
         return context.get_dummy_value()
     if isinstance(result, Memory):
@@ -88,7 +101,7 @@ def _unwrap(context: Any, builder: ir.IRBuilder, result: Any) -> Any:
     return result.value
 
 
-def with_typing_context(definition: Any, model: Callable[..., Any]) -> None:
+def with_typing_context(definition: Any, model: Callable[..., object]) -> None:
     """numba reads an intrinsic's arguments off its signature, after one for the typing context."""
     leading = inspect.Parameter("typing_context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     parameters = inspect.signature(model).parameters.values()
@@ -96,21 +109,31 @@ def with_typing_context(definition: Any, model: Callable[..., Any]) -> None:
     definition.__name__, definition.__doc__ = model.__name__, model.__doc__
 
 
-def traced(function: Callable[..., Any]) -> Any:
+def traced(function: Callable[..., _Wrapped]) -> Compiled:
     """Make `function` callable from compiled code. Other traced code calls its ``inline``."""
 
-    def trace(context: Any, builder: ir.IRBuilder, kinds: Any, values: Any) -> Any:
+    def trace(
+        context: BaseContext,
+        builder: ir.IRBuilder,
+        kinds: Sequence[types.Type],
+        values: Sequence[ir.Value],
+    ) -> _Wrapped:
         return function(*(_wrap(context, builder, *pair) for pair in zip(kinds, values)))
 
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+    def emit(
+        context: BaseContext,
+        builder: ir.IRBuilder,
+        signature: Signature,
+        values: Sequence[ir.Value],
+    ) -> ir.Value:
         result = _unwrap(context, builder, trace(context, builder, signature.args, values))
         if context.enable_nrt:
             context.nrt.incref(builder, signature.return_type, result)
         return result
 
-    known: dict[Any, Any] = {}
+    known: dict[tuple[types.Type, ...], types.Type] = {}
 
-    def resolve(_: Any, *kinds: Any) -> Any:
+    def resolve(_: object, *kinds: types.Type) -> tuple[Signature, Callable[..., ir.Value]]:
         kinds = tuple(types.unliteral(kind) for kind in kinds)
         if kinds not in known:  # a rehearsal in a throwaway module shows the result's type
             context = cpu_target.target_context

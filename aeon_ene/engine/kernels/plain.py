@@ -4,21 +4,30 @@ Shapes that do not fit, and values that no distance can use, give NaN.
 """
 
 import math
-from functools import cache, partial
-from typing import Any
+from functools import cache
 
 import numpy as np
 from numba import njit
 
-from aeon_ene.engine.data.intake import LARGEST_VALUE
-from aeon_ene.engine.jit.access import Plain, Sloped, Stored, read, sample
+from aeon_ene.engine.jit.access import Channels, Plain, Sloped, Stored, read, sample
 from aeon_ene.engine.jit.compiling import Compiled, routine
-from aeon_ene.engine.jit.symbols import Symbol, fold
+from aeon_ene.engine.jit.symbols import Index, Symbol
 from aeon_ene.engine.jit.tracing import ONE, TWO, traced, unrolled
-from aeon_ene.engine.kernels.shapes import parallelogram, sakoe_chiba, shifted_diagonals
-from aeon_ene.engine.kernels.statistics import conclude, drain_entropy, extent, level
+from aeon_ene.engine.kernels.bands import NO_SHIFT, BandRule, draw_band
+from aeon_ene.engine.kernels.layout import LARGEST_VALUE
+from aeon_ene.engine.kernels.shapes import parallelogram
+from aeon_ene.engine.kernels.statistics import (
+    Gaps,
+    Totals,
+    conclude,
+    drain_entropy,
+    levels_of,
+    over_samples,
+    squared_step,
+    tally,
+)
 from aeon_ene.engine.kernels.sweep import Pair, sweep
-from aeon_ene.measures.algebra import sqrt, square, where
+from aeon_ene.measures.algebra import sqrt, where
 from aeon_ene.measures.lockstep import Lockstep
 from aeon_ene.measures.recurrence import Recurrence
 from aeon_ene.measures.views import SLOPE_SPAN
@@ -50,28 +59,29 @@ def _comparable(x: np.ndarray, y: np.ndarray, shortest: int, same_length: bool) 
 
 
 @traced
-def _scan(x: Plain, y: Plain, channels: Any) -> tuple[Symbol, ...]:
-    def add(t: Symbol, c: Any, sums: Any) -> list[Symbol]:
+def _scan(measure: Lockstep, x: Plain, y: Plain, channels: Symbol | None) -> tuple[Symbol, ...]:
+    def add(t: Symbol, c: Index, totals: Totals) -> Totals:
+        total, own, other, fine = totals
         a, b = x.load(t, c), y.load(t, c)
-        gaps = a - b, a - x.load(t - 1, c), b - y.load(t - 1, c)
-        fine = sums[3] & (abs(a) <= _LARGEST) & (abs(b) <= _LARGEST)
-        return [*(total + square(gap) for total, gap in zip(sums, gaps)), fine]
-
-    def step(t: Symbol, sums: Any) -> Any:
-        return fold(0, channels, sums, partial(add, t)) if channels is not None else add(t, 0, sums)
+        return [
+            total + measure.term(a, b),
+            own + squared_step(x, t, c),  # zero at time 0, where a `Plain` repeats its first sample
+            other + squared_step(y, t, c),
+            fine & (abs(a) <= _LARGEST) & (abs(b) <= _LARGEST),
+        ]
 
     zero = x.load(0, 0).like(0)
-    total, own, other, fine = fold(0, x.length, [zero] * 3 + [zero <= 0], step)
+    total, own, other, fine = over_samples(0, x.length, channels, [zero] * 3 + [zero <= 0], add)
     return where(fine, total, math.nan), sqrt(own), sqrt(other)
 
 
 @routine
-def _totals(x: Plain, y: Plain) -> tuple[float, float, float]:
-    """Σ(x − y)², and the complexity of each series, summed in the order of the other paths.
+def _totals(measure: Lockstep, x: Plain, y: Plain) -> tuple[float, float, float]:
+    """The sum of the measure's terms, and the complexity of each series.
 
     Each sum waits for its last term, so the three of them and the check take the time of one.
     """
-    return _scan(x, y, None) if x.channels == 1 else _scan(x, y, x.channels)
+    return _scan(measure, x, y, None) if x.channels == 1 else _scan(measure, x, y, x.channels)
 
 
 @routine
@@ -79,32 +89,35 @@ def lockstep_pair(measure: Lockstep, x: np.ndarray, y: np.ndarray) -> float:
     """A lock-step distance that reads no entropies."""
     if not _comparable(x, y, 1, True):
         return math.nan
-    total, own, other = _totals(plain(x), plain(y))
+    total, own, other = _totals(measure, plain(x), plain(y))
     return conclude(measure, total, own, other, 0.0)
 
 
 @routine
-def entropy_pair(measure: Any, x: Any, y: Any, table: Any, counts: Any) -> float:
-    """`table` is as in `drain_entropy`, and `counts` is scratch for 4 × n_bins numbers."""
+def entropy_pair(
+    measure: Lockstep,
+    n_bins: int,
+    x: np.ndarray,
+    y: np.ndarray,
+    table: np.ndarray | None,
+    counts: np.ndarray,
+) -> float:
+    """`table` is as in `entropy_of`, and `counts` is scratch for 4 × n_bins numbers."""
     if not _comparable(x, y, 1, True):
         return math.nan
-    xs, ys, bins = plain(x), plain(y), measure.n_bins
-    total, length, own, other, joint = _totals(xs, ys)[0], xs.length, 0.0, 0.0, 0.0
+    xs, ys = plain(x), plain(y)
+    total, length, own, other, joint = _totals(measure, xs, ys)[0], xs.length, 0.0, 0.0, 0.0
     if math.isnan(total):
         return total
-    for k in range(4 * bins):
+    for k in range(4 * n_bins):
         counts[k] = 0
+    of_x, of_y, of_gaps = counts[:n_bins], counts[n_bins:], counts[2 * n_bins :]
     for c in range(xs.channels):
-        (x_low, x_span), (y_low, y_span) = extent(xs, length, c), extent(ys, length, c)
-        for t in range(length):
-            a = level(sample(xs, t, c), x_low, x_span, bins)
-            b = level(sample(ys, t, c), y_low, y_span, bins)
-            counts[a] += 1
-            counts[bins + b] += 1
-            counts[3 * bins + a - b] += 1
-        own += drain_entropy(counts, bins, length, table)
-        other += drain_entropy(counts[bins:], bins, length, table)
-        joint += drain_entropy(counts[2 * bins :], 2 * bins, length, table)
+        a, b = levels_of(xs, length, c, n_bins), levels_of(ys, length, c, n_bins)
+        tally((a, b, Gaps(a, b, n_bins)), (of_x, of_y, of_gaps), c, length)
+        own += drain_entropy(of_x, n_bins, length, table)
+        other += drain_entropy(of_y, n_bins, length, table)
+        joint += drain_entropy(of_gaps, 2 * n_bins, length, table)
     return conclude(measure, total, own, other, joint)
 
 
@@ -116,7 +129,7 @@ def _scratch_size(x: np.ndarray, y: np.ndarray) -> int:
 
 @routine
 def _sweep_slopes(
-    measure: Recurrence, xs: Plain, ys: Plain, channels: Any, scratch: np.ndarray
+    measure: Recurrence, xs: Plain, ys: Plain, channels: Channels, scratch: np.ndarray
 ) -> float:
     n, m = xs.length - _LOST, ys.length - _LOST
     row, band = Stored(scratch, 2 * (n + len(_HEIGHT)) + 1, ONE), Stored(scratch, 0, TWO)
@@ -158,11 +171,12 @@ def slopes_pair(
         share = 1.0 if window is None else window
         if not 0 <= share <= 1:
             return math.nan
-        sakoe_chiba(n, m, share, scratch)
+        rule = BandRule(share * 1.0, NO_SHIFT)
     else:
         if window is not None or not max_shift >= 0 or max_shift != int(max_shift):
             return math.nan
-        shifted_diagonals(n, m, min(int(max_shift), n + m), scratch)
+        rule = BandRule(1.0, min(int(max_shift), n + m))
+    draw_band(rule, n, m, Stored(scratch, 0, TWO))
     return _slopes_in_band(measure, x, y, scratch)
 
 

@@ -8,12 +8,17 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from aeon_ene.engine.data.collection import OVERREAD
-from aeon_ene.engine.jit.access import MOST_UNROLLED_CHANNELS
+from aeon_ene.engine.jit.access import MOST_UNROLLED_CHANNELS, Stored
 from aeon_ene.engine.jit.cache import distinct_class
-from aeon_ene.engine.jit.compiling import kernel, routine, with_fastmath
+from aeon_ene.engine.jit.compiling import Compiled, kernel, with_fastmath
+from aeon_ene.engine.jit.tracing import TWO, Array
+from aeon_ene.engine.kernels.bands import BandRule, draw_band, rule_of
+from aeon_ene.engine.kernels.layout import OVERREAD
 from aeon_ene.measures.catalogue import Band, Metric
+from aeon_ene.measures.recurrence import Recurrence
+from aeon_ene.plugin.private import itakura_bounds
 
 BAND_BUDGET = 1 << 21  # rows of bands that one batch of ragged pairs may hold
 
@@ -21,46 +26,18 @@ BAND_BUDGET = 1 << 21  # rows of bands that one batch of ragged pairs may hold
 class Shapes(NamedTuple):
     """For pair p, its band from ``bands[band_starts[p]]`` on, and its table likewise."""
 
-    bands: Any  # for each row, its first column and one past its last
-    band_starts: Any
-    tables: Any  # None for a measure without a table
-    table_starts: Any
-
-
-@routine
-def sakoe_chiba(n: int, m: int, window: float, bounds: Any) -> None:
-    """aeon's band: a stepped diagonal, thickened along the shorter series."""
-    radius = int(window * min(n, m))
-    down, across = (radius, 0) if n <= m else (0, radius)
-    steps, opened = max(n, m) + 1, 0
-    rise, run = n * (1 / steps), m * (1 / steps)  # aeon's rounding, to the bit
-    for step in range(steps):
-        i, j = int(step * rise), int(step * run)
-        while opened < min(n, i + down + 1):
-            bounds[2 * opened], bounds[2 * opened + 1] = max(0, j - across), m
-            opened += 1
-        if i >= down:
-            bounds[2 * (i - down) + 1] = min(m, j + across + 1)
+    bands: Array  # for each row, its first column and one past its last
+    band_starts: Array
+    tables: Array  # None for a measure without a table
+    table_starts: Array
 
 
 @kernel
-def _sakoe_chiba_each(ns: Any, ms: Any, window: float, starts: Any, bounds: Any) -> None:
+def _draw_bands(
+    rule: BandRule, ns: np.ndarray, ms: np.ndarray, starts: np.ndarray, bounds: np.ndarray
+) -> None:
     for k in range(len(ns)):
-        sakoe_chiba(ns[k], ms[k], window, bounds[starts[k] :])
-
-
-@routine
-def shifted_diagonals(n: int, m: int, max_shift: int, bounds: Any) -> None:
-    """The cells within `max_shift` of the diagonals through the two corners, or between them."""
-    behind, ahead = max_shift + max(n - m, 0), max_shift + max(m - n, 0)
-    for i in range(n):
-        bounds[2 * i], bounds[2 * i + 1] = max(i - behind, 0), min(i + ahead + 1, m)
-
-
-@kernel
-def _shifted_diagonals_each(ns: Any, ms: Any, max_shift: int, starts: Any, bounds: Any) -> None:
-    for k in range(len(ns)):
-        shifted_diagonals(ns[k], ms[k], max_shift, bounds[starts[k] :])
+        draw_band(rule, ns[k], ms[k], Stored(bounds, starts[k], TWO))
 
 
 def check_itakura(band: Band, shortest: int) -> None:
@@ -74,11 +51,9 @@ def check_itakura(band: Band, shortest: int) -> None:
 
 
 @cache
-def parallelogram() -> Any:
+def parallelogram() -> Compiled:
     """The compiled function from (n, m, slope) to the first and the stop column of each row."""
-    from aeon.distances.elastic._bounding_matrix import _itakura_bounds
-
-    return with_fastmath(_itakura_bounds)
+    return with_fastmath(itakura_bounds())
 
 
 def _itakura(band: Band, n: int, m: int) -> np.ndarray:
@@ -98,10 +73,8 @@ def _bands(band: Band, ns: np.ndarray, ms: np.ndarray) -> tuple[np.ndarray, np.n
     ns, ms = keys >> 32, keys & 0xFFFFFFFF
     starts = 2 * (np.cumsum(ns) - ns)
     bounds = np.zeros(starts[-1] + spare, np.int32)
-    if band.max_shift is not None:
-        _shifted_diagonals_each(ns, ms, band.max_shift, starts, bounds)
-    elif band.itakura_max_slope is None:
-        _sakoe_chiba_each(ns, ms, band.window, starts, bounds)
+    if band.itakura_max_slope is None:
+        _draw_bands(rule_of(band), ns, ms, starts, bounds)
     else:
         for n, m, start in zip(ns.tolist(), ms.tolist(), starts.tolist(), strict=True):
             bounds[start : start + 2 * n] = _itakura(band, n, m)
@@ -129,22 +102,29 @@ def band_size(band: Band, n: int, m: int) -> tuple[int, int]:
     return int((stops - starts).sum()), int(max((rows - starts).max(), (stops - 1 - rows).max()))
 
 
-def shapes_of(metric: Metric, ns: np.ndarray, ms: np.ndarray, dtype: Any) -> Shapes:
+def tables_of(
+    measure: Recurrence, ns: np.ndarray, ms: np.ndarray, dtype: DTypeLike
+) -> tuple[np.ndarray | None, np.ndarray]:
+    """The measure's tables for pairs with these lengths, and where that of each pair starts."""
+    if measure.table is None:
+        return None, np.zeros_like(ns)
+    lengths, inverse = np.unique(np.maximum(ns, ms), return_inverse=True)
+    tables = [measure.table(np.arange(length), length) for length in lengths.tolist()]
+    flat = np.concatenate([*tables, np.zeros(lengths[-1] + OVERREAD)], dtype=dtype)
+    return flat, (np.cumsum(lengths) - lengths)[inverse]
+
+
+def shapes_of(metric: Metric, ns: np.ndarray, ms: np.ndarray, dtype: DTypeLike) -> Shapes:
     """The bands and tables of pairs with these lengths; equal shapes share theirs."""
     assert metric.band is not None
     if len(ns) == 1:
         bands, band_starts = band_of(metric.band, int(ns[0]), int(ms[0])), np.zeros(1, np.int64)
     else:
         bands, band_starts = _bands(metric.band, ns, ms)
-    if metric.measure.table is None:
-        return Shapes(bands, band_starts, None, band_starts)
-    lengths, inverse = np.unique(np.maximum(ns, ms), return_inverse=True)
-    tables = [metric.measure.table(np.arange(length), length) for length in lengths.tolist()]
-    flat = np.concatenate([*tables, np.zeros(lengths[-1] + OVERREAD)], dtype=dtype)
-    return Shapes(bands, band_starts, flat, (np.cumsum(lengths) - lengths)[inverse])
+    return Shapes(bands, band_starts, *tables_of(metric.measure, ns, ms, dtype))
 
 
-def kernel_form(measure: Any, channels: int, dtype: Any) -> Any:
+def kernel_form(measure: Any, channels: int, dtype: DTypeLike) -> Any:
     """The measure with its floats in `dtype` and each array parameter as a point."""
     scalar = np.dtype(dtype).type
 

@@ -8,49 +8,54 @@ A cell above the cutoff is *dead*: no path through it can end at or below the cu
 other dead value may stand in for it. The sweep skips columns that are dead in every lane.
 """
 
-from functools import reduce
+from collections.abc import Sequence
+from functools import partial, reduce
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from aeon_ene.engine.jit.access import Stored, point, read, write
+import numpy as np
+
+from aeon_ene.engine.jit.access import Series, Stored, Writable, point, read, write
+from aeon_ene.engine.jit.channels import SharedLoop, SharedPoint
 from aeon_ene.engine.jit.compiling import routine
-from aeon_ene.engine.jit.symbols import Symbol, choose, fold
-from aeon_ene.engine.jit.tracing import traced
-from aeon_ene.measures.algebra import maximum, minimum, where
-from aeon_ene.measures.recurrence import Site
+from aeon_ene.engine.jit.symbols import Memory, Symbol, align_stack, choose, fold, set_aside
+from aeon_ene.engine.jit.tracing import Unrolled, Value, traced
+from aeon_ene.measures.algebra import Point, maximum, minimum, where
+from aeon_ene.measures.recurrence import Recurrence, Site
 
-READ_AHEAD = 2  # entries past the end of `Pair.row` that a GPU thread may load
 _EXTENSION = 6  # columns that a strip goes on for before it asks again whether it is alive
+
+Front = Sequence[Symbol]  # the cell above a strip, then a cell for each of its rows
 
 
 class Pair(NamedTuple):
     """Accessors for everything that one matrix, or one matrix in each lane, needs."""
 
-    x: Any
-    y: Any
-    n: Any  # the length of x, which runs down the rows
-    m: Any
-    band: Any  # for each row, channel 0 is its first column and channel 1 is one past its last
-    table: Any  # the measure's table, or None
-    row: Any  # scratch for one matrix row, from column −1 on
+    x: Series
+    y: Series
+    n: Value  # the length of x, which runs down the rows
+    m: Value
+    band: Series  # for each row, channel 0 is its first column and channel 1 is one past its last
+    table: Series | None  # the measure's
+    row: Writable  # scratch for one matrix row, from column −1 on
 
 
 class Strip(NamedTuple):
     """The rows from `top` on; `samples` starts one row earlier."""
 
-    top: Any
-    samples: Any
-    bounds: Any
+    top: Symbol
+    samples: tuple[Point, ...]
+    bounds: tuple[tuple[Symbol, ...], ...]
 
 
 @traced
-def stored_table(tables: Any, start: Symbol) -> Stored | None:
+def stored_table(tables: Memory | None, start: Symbol) -> Stored | None:
     """The accessor of the table that begins at `start`, if the measure has tables."""
     return Stored(tables, start, (start,)) if tables else None  # a GPU gets () for None
 
 
 @traced
-def load_strip(pair: Pair, top: Symbol, height: tuple[Any, ...]) -> Strip:
+def load_strip(pair: Pair, top: Symbol, height: Unrolled) -> Strip:
     """Rows past the end of x get the bounds [0, −1)."""
     rows = [top + r for r in range(len(height))]
     samples = tuple(point(pair.x, i) for i in [top - 1, *rows])
@@ -68,63 +73,93 @@ def reach(strip: Strip) -> tuple[Symbol, ...]:
     return tuple(pick(*values).across_lanes(pick).index() for pick, values in extremes)
 
 
+def _blank(measure: Recurrence, stop: Symbol, above: Symbol) -> Symbol:
+    """What a cell outside the band holds."""
+    if stop.lanes and measure.outside == inf:  # one instruction for each column, and not three
+        return maximum(above, where(stop < 0, above.like(-inf), inf))
+    return where(stop < 0, above, measure.outside)
+
+
+def _within(j: Symbol, start: Symbol, stop: Symbol) -> Symbol:
+    column = start.like(j)
+    if not start.lanes:
+        return (start <= column) & (column < stop)
+    # Comparisons would compete with the cells' minima for a port, and a blend reads only the sign.
+    return (~(column - start).sign_bits() & (column - stop).sign_bits()) < 0
+
+
 @traced
 def next_front(
-    measure: Any, pair: Pair, strip: Strip, j: Symbol, up: Symbol, front: Any, edge: Any
+    measure: Recurrence,
+    pair: Pair,
+    strip: Strip,
+    j: Symbol,
+    up: Symbol,
+    front: Front,
+    edge: Symbol | None,
 ) -> tuple[Symbol, ...]:
     """The front at column j: the cell above the strip, then a cell for each row.
 
     Unless `edge` is None, cells are checked against the band, and rows past the end of x
     hand down the row above them.
     """
-    y, y_before = point(pair.y, j), point(pair.y, j - 1)
+    xs = strip.samples
+    ys: tuple[Point, ...] = point(pair.y, j - 1), point(pair.y, j)
+
+    def cell(r: int, above: Symbol) -> Symbol:
+        by_offset = pair.table and pair.table.load(abs(strip.top + r - j))
+        at = Site(x=xs[r + 1], y=ys[1], x_before=xs[r], y_before=ys[0], by_offset=by_offset)
+        return measure.cell(at, front[r], above, front[r + 1])
+
+    if isinstance(pair.x.channels, Symbol):
+        loop = SharedLoop(pair.x.channels)
+        xs, ys = (tuple(SharedPoint(each, loop) for each in side) for side in (xs, ys))
+        for r in range(len(strip.bounds)):
+            cell(r, up)
+        up, *front = set_aside([up, *front], loop.run)
     cells = [up]
     for r, (start, stop) in enumerate(strip.bounds):
-
-        def cell(r: int = r) -> Symbol:
-            by_offset = pair.table and pair.table.load(abs(strip.top + r - j))
-            at = Site(strip.samples[r + 1], y, strip.samples[r], y_before, by_offset)
-            return measure.cell(at, front[r], cells[r], front[r + 1])
-
         if edge is None:
-            cells.append(cell())
+            cells.append(cell(r, cells[r]))
         else:
-            blank, column = where(stop < 0, cells[r], measure.outside), start.like(j)
-            cells.append(choose((start <= column) & (column < stop), cell, blank))
+            blank = _blank(measure, stop, cells[r])
+            cells.append(choose(_within(j, start, stop), partial(cell, r, cells[r]), blank))
     return tuple(cells)
 
 
 @traced
 def _advance(
-    measure: Any, pair: Pair, strip: Strip, start: Symbol, stop: Symbol, front: Any, edge: Any
+    measure: Recurrence,
+    pair: Pair,
+    strip: Strip,
+    start: Symbol,
+    stop: Symbol,
+    front: Front,
+    edge: Symbol | None,
 ) -> tuple[Symbol, ...]:
-    def column(j: Symbol, up: Symbol, front: Any) -> tuple[Symbol, ...]:
-        front = next_front.inline(measure, pair, strip, j, up, front, edge)
+    def following(j: Symbol, up: Symbol, front: Front) -> tuple[Symbol, ...]:
+        return next_front.inline(measure, pair, strip, j, up, front, edge)
+
+    def column(j: Symbol, front: Front) -> tuple[Symbol, ...]:
+        front = following(j, pair.row.load(j), front)
         pair.row.store(j, front[-1])
         return front
 
-    def two_columns(turn: Symbol, state: Any) -> list[Symbol]:
-        j, (up, next_up, *front) = start + 2 * turn, state
-        ahead = pair.row.load(j + 2), pair.row.load(j + 3)
-        return [*ahead, *column(j + 1, next_up, column(j, up, front))]
-
-    # Two columns a turn save copying the front's registers. The row is in device memory, whose
-    # latency the few resident warps cannot hide, so it is read a turn ahead.
-    if edge is None and start.on_gpu:
-        turns, ahead = (stop - start) / 2, (pair.row.load(start), pair.row.load(start + 1))
-        front = fold(0, turns, [*ahead, *front], two_columns)[READ_AHEAD:]
-        start += 2 * turns
-    return fold(start, stop, front, lambda j, front: column(j, pair.row.load(j), front))
+    # A row in slow memory can take over most of the columns, to load them ahead of their use.
+    if edge is None and hasattr(pair.row, "fill_ahead"):
+        start, front = pair.row.fill_ahead(following, start, stop, front)
+    return fold(start, stop, front, column)
 
 
 @traced
-def borders(measure: Any, pair: Pair) -> tuple[Symbol, ...]:
+def borders(measure: Recurrence, pair: Pair) -> tuple[Symbol, ...]:
     """The values of the origin, the border column, the border row and cells outside the band."""
     origin = pair.row.load(-1).like(0)
+    align_stack(origin)
     outside = origin.like(measure.outside)
 
-    def border(series: Any, length: Symbol) -> Symbol:
-        def add(t: Symbol, total: Any) -> list[Symbol]:
+    def border(series: Series, length: Symbol) -> Symbol:
+        def add(t: Symbol, total: Sequence[Symbol]) -> list[Symbol]:
             return [total[0] + where(t < length, measure.gap(point(series, t)), 0)]
 
         return fold(0, length.across_lanes(maximum), [origin], add)[0] if measure.gap else outside
@@ -133,7 +168,7 @@ def borders(measure: Any, pair: Pair) -> tuple[Symbol, ...]:
 
 
 @traced
-def first_front(corner: Symbol, beside: Symbol, height: tuple[Any, ...]) -> tuple[Symbol, ...]:
+def first_front(corner: Symbol, beside: Symbol, height: Unrolled) -> tuple[Symbol, ...]:
     return corner, *[beside] * len(height)
 
 
@@ -142,18 +177,18 @@ def _alive(cells: tuple[Symbol, ...], cutoff: Symbol) -> Symbol:
     return (reduce(minimum, cells) <= cutoff).any()
 
 
-def _last_point(series: Any, length: Symbol) -> Any:
+def _last_point(series: Series, length: Symbol) -> Point:
     if not length.lanes:
         return point(series, length - 1)
 
-    def later(t: Symbol, held: Any) -> list[Symbol]:
+    def later(t: Symbol, held: Sequence[Symbol]) -> list[Symbol]:
         return [where(t < length, new, old) for new, old in zip(point(series, t), held)]
 
     return fold(1, length.across_lanes(maximum), point(series, 0), later)
 
 
 @traced
-def finish(measure: Any, pair: Pair, corner: Symbol, cutoff: Symbol) -> Symbol:
+def finish(measure: Recurrence, pair: Pair, corner: Symbol, cutoff: Symbol) -> Symbol:
     """The distance from the last cell, or infinity if that cell is dead."""
     if measure.closing:
         corner += measure.closing(_last_point(pair.x, pair.n), _last_point(pair.y, pair.m))
@@ -162,7 +197,13 @@ def finish(measure: Any, pair: Pair, corner: Symbol, cutoff: Symbol) -> Symbol:
 
 @routine
 def sweep(
-    measure: Any, pair: Pair, rows: int, columns: int, height: Any, cutoff: Any, halt: Any
+    measure: Recurrence,
+    pair: Pair,
+    rows: int,
+    columns: int,
+    height: Unrolled,
+    cutoff: Value,
+    halt: np.ndarray | None,
 ) -> bool:
     """Leave the last matrix row in ``pair.row``; return False if every lane died first.
 
