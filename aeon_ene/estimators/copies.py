@@ -46,10 +46,10 @@ def group_copies(
 
     Examples
     --------
-    >>> X = np.random.default_rng(0).normal(size=(4, 1, 50))[[0, 1, 0, 2, 3, 1]]
+    >>> X = np.random.default_rng(0).normal(size=(6, 1, 50))[[0, 1, 0, 2, 3, 1, 4, 5]]
     >>> X[5] += 0.001
     >>> group_copies(X).tolist()
-    [0, 1, 0, 2, 3, 1]
+    [0, 1, 0, 2, 3, 1, 4, 5]
     """
     equal = _number_equal_cases(X)
     distinct = np.unique(equal, return_index=True)[1]
