@@ -1,5 +1,10 @@
 """Paths, barycentres and aeon's accelerated estimators, against aeon, dtaidistance and tslearn."""
 
+# ruff: noqa: E402
+import os
+
+os.environ["NUMBA_NUM_THREADS"] = "1"  # or aeon's averaging takes every core, whatever `n_jobs` is
+
 import subprocess
 import sys
 from functools import partial
@@ -123,7 +128,8 @@ def k_means(folder):
         options = {"n_clusters": 6, "distance": distance, "random_state": 0}
         models[f"k-means, {distance}"] = TimeSeriesKMeans(n_init=1, max_iter=5, **options)
         models[f"KASBA, {distance}"] = KASBA(**options)
-    _clusterers(folder, "SwedishLeaf", 400, models)
+    _clusterers(folder, "SwedishLeaf", 300, models)
+    _clusterers(folder, "ItalyPowerDemand", 1000, models)
 
 
 def medoids(folder):
@@ -142,7 +148,7 @@ def medoids(folder):
 def proximity_forest(folder):
     """Fit on the training split, and predict as many test cases."""
     header("Estimator", "Data", "aeon", "Accelerated", "Gain")
-    for name, trees in ("SwedishLeaf", 1), ("OSULeaf", 1), ("SyntheticControl", 5):
+    for name, trees in ("SwedishLeaf", 1), ("SyntheticControl", 5):
         X, y, queries, _ = load(name, folder)
         order = np.random.default_rng(0).permutation(len(X))
 
