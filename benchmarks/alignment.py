@@ -1,6 +1,5 @@
 """Paths, barycentres and aeon's accelerated estimators, against aeon, dtaidistance and tslearn."""
 
-# ruff: noqa: E402
 import os
 
 os.environ["NUMBA_NUM_THREADS"] = "1"  # or aeon's averaging takes every core, whatever `n_jobs` is

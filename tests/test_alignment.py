@@ -98,6 +98,16 @@ def test_lcss_lists_its_matches():
         assert (abs(x[0, i] - y[0, j]) <= 0.5).all() and (np.diff([i, j]) > 0).all()
 
 
+def test_a_path_keeps_within_max_shift():
+    for (x, y), _ in random_pairs(4, 1):
+        path, found = alignment_path(x, y, "dtw", max_shift=2)
+        i, j = np.transpose(path)
+        assert -2 - max(x.size - y.size, 0) <= (j - i).min()
+        assert (j - i).max() <= 2 + max(y.size - x.size, 0)
+        assert found == distance(x, y, "dtw", max_shift=2)
+        assert found == pytest.approx(((x[0, i] - y[0, j]) ** 2).sum())
+
+
 def test_itakuras_band_and_single_samples():
     for (x, y), _ in random_pairs(3, 1):
         expected = aeons_path(x, y, "dtw", None, itakura_max_slope=0.5)

@@ -18,9 +18,10 @@ from aeon_ene.engine.cpu.weaving import (
     set_edges,
     step_back,
 )
-from aeon_ene.engine.data.collection import Collection, Layout
+from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.jit.access import Planar, Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
+from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.engine.kernels.shapes import Shapes
 from aeon_ene.measures.recurrence import Recurrence
 

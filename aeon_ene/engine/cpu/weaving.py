@@ -8,12 +8,12 @@ Anti-diagonal k holds the cells with i + j = k, and has entry k + 2 in the array
 """
 
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from aeon_ene.engine.jit.access import Planar, point
+from aeon_ene.engine.jit.access import Channels, Planar, Stored, point
 from aeon_ene.engine.jit.host import VECTOR_BYTES
-from aeon_ene.engine.jit.symbols import Symbol, fold
-from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.jit.symbols import Index, Symbol, fold
+from aeon_ene.engine.jit.tracing import Array, Value, traced
 from aeon_ene.engine.kernels.sweep import Pair, borders, finish
 from aeon_ene.measures.algebra import minimum, where
 from aeon_ene.measures.recurrence import Recurrence, Site
@@ -25,18 +25,18 @@ _CLOSING_ERROR = 2.0**-44
 
 
 class Weave(NamedTuple):
-    """Woven pairs. Compiled code sees numbers and arrays here, and traced code their symbols."""
+    """Woven pairs of n × m cells each."""
 
     x: Planar
     y: Planar
-    n: Any
-    m: Any
-    parts: Any  # adjacent lanes that make up one pair, if each channel has its own matrix
-    width: Any
-    table: Any  # the measure's table by i − j + m − 1: a row for even entries, and one for odd
-    edges: Any  # the values of `EDGES`, a row for each
-    cells: Any
-    bases: Any  # for each anti-diagonal, where in `cells` its row 0 would lie
+    n: Value
+    m: Value
+    parts: Value  # adjacent lanes that make up one pair, if each channel has its own matrix
+    width: Value
+    table: Array  # the measure's table by i − j + m − 1: a row for even entries, and one for odd
+    edges: Array  # the values of `EDGES`, a row for each
+    cells: Array
+    bases: Array  # for each anti-diagonal, where in `cells` its row 0 would lie
 
 
 class Step(NamedTuple):
@@ -56,17 +56,18 @@ class _Shifted(NamedTuple):
     lanes: int | None
 
     @property
-    def channels(self) -> object:
+    def channels(self) -> Channels:
         return self.series.channels
 
-    def load(self, time: Symbol, channel: int = 0) -> Symbol:
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
         moved = self.series._replace(start=self.series.start + self.shift)
         return moved.load(time, channel, self.lanes)
 
 
 def _pair(weave: Weave, shift: Symbol, lanes: int | None = None) -> Pair:
     x, y = _Shifted(weave.x, shift, lanes), _Shifted(weave.y, shift, lanes)
-    return Pair(x, y, weave.n, weave.m, None, None, x)  # `borders` takes only its type from a row
+    unused = Stored(weave.cells, 1, 1)  # as the band and the row; `borders` takes only its type
+    return Pair(x, y, weave.n, weave.m, unused, None, unused)
 
 
 def _place(weave: Weave, i: Symbol, k: Symbol) -> Symbol:
@@ -149,7 +150,7 @@ def step_back(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Sym
     """
     one, never = i.like(1), i < 0
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
-    if getattr(measure, "matches", None):
+    if measure.matches:
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
         return Step(*_moved(i, j, match, up > left), one.like(match), never)

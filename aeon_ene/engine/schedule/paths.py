@@ -22,7 +22,7 @@ def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
         raise ValueError(
             f"{metric.name!r} does not warp, so it has no path; use an elastic measure"
         )
-    if metric.measure.outside != np.inf and not getattr(metric.measure, "matches", None):
+    if metric.measure.outside != np.inf and not metric.measure.matches:
         raise ValueError(
             f"{metric.name!r} has no path: a measure needs an infinite `outside`, or `matches`"
         )
