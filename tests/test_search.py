@@ -14,7 +14,7 @@ from aeon_ene.engine import Runtime
 from aeon_ene.engine.cpu import elastic
 from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.data import margins
-from aeon_ene.engine.schedule import grid, jobs, search, workers
+from aeon_ene.engine.schedule import chain, grid, jobs, search, workers
 from aeon_ene.engine.schedule.tiling import TileLimits, Tiling
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import resolve
@@ -28,6 +28,7 @@ def prune_even_small_jobs():
         eager = {"fewest_cells": 0, "fewest_tile_cells": 0, "fewest_screened_cells": 0}
         patch.setattr(CpuBackend, "traits", CpuBackend.traits._replace(**eager))
         patch.setattr(search, "FEWEST_TO_SCREEN", 0)
+        patch.setattr(chain, "FEWEST_SCREENED_CELLS", 0)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield
 
@@ -174,7 +175,7 @@ def test_a_band_rules_out_most_pairs(length, monkeypatch):
 
 @pytest.mark.parametrize("method", ["dtw", "wddtw", "msm", "twe", "erp", "lcss", "euclidean"])
 @pytest.mark.parametrize(
-    ("kind", "length", "n_jobs"), [((1, 0), 30, 1), ("rounded", 21, 2), ("duplicates", (9, 30), 1)]
+    ("kind", "length", "n_jobs"), [((1, 0), 70, 1), ("rounded", 21, 2), ("duplicates", (9, 30), 1), ("near ties", 40, 1)]
 )
 def test_a_grid_equals_a_search_for_each_setting(method, kind, length, n_jobs):
     series = awkward(kind, 5, 25, length)

@@ -45,6 +45,7 @@ class Traits(NamedTuple):
 class Pairs(Protocol):
     """Computes lists of pairs of one job in one precision."""
 
+    dtype: DTypeLike
     lanes: int  # how many pairs it takes to keep the back end busy
 
     def __call__(self, rows: Array, columns: Array, cutoffs: Array) -> Array:

@@ -9,7 +9,7 @@ from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.symbols import Symbol
 from aeon_ene.engine.jit.tracing import traced
-from aeon_ene.engine.kernels.bounds import Estimates, Estimator, trace_estimate
+from aeon_ene.engine.kernels.bounds import BLOCK, Estimates, Estimator, summary_size, trace_estimate
 
 
 @traced
@@ -35,7 +35,7 @@ def _fill(
         if halt[0]:
             return
         for row in range(top, min(bottom, left + c + lanes) if upper else bottom):
-            _block(estimator, row, left + c, out, (row - top) * out.pitch + c)
+            _block(estimator, row - top, left + c, out, (row - top) * out.pitch + c)
 
 
 @kernel
@@ -51,6 +51,9 @@ def estimate_in_lanes(estimator: Estimator, tile: Tile, halt: np.ndarray) -> Est
     lead = tile.left % lanes  # columns before the tile's first that share its block
     pitch = round_up(lead + len(tile.columns), lanes)
     bounds, ranks = np.empty((2, height * pitch), dtype)
+    summaries = estimator.x.reshape(-1, summary_size(estimator.channels, estimator.pieces), BLOCK)
+    blocks, places = np.divmod(np.arange(tile.top, tile.top + height), BLOCK)
+    estimator = estimator._replace(x=np.ascontiguousarray(summaries[blocks, :, places]).ravel())
     rows, out = (tile.top, tile.top + height), Estimates(bounds, ranks, pitch)
     _fill(estimator, rows, tile.left - lead, lanes, tile.diagonal, out, halt)
     if tile.diagonal:

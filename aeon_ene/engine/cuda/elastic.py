@@ -171,7 +171,7 @@ class ListKernel:
         if self.swapped:
             job, cases = Job(job.metric, job.y, job.x, job.dtype), (tile.columns, tile.rows)
         self.kernel = ElasticKernel(gpu, [job], cases, dtype, halt)
-        self.lanes = self.kernel.lanes
+        self.dtype, self.lanes = dtype, self.kernel.lanes
 
     def __call__(self, rows: Array, columns: Array, cutoffs: Array) -> Array:
         if self.swapped:

@@ -49,14 +49,15 @@ def sums(
 
 
 @kernel
-def _entropy(p: int, x: Layout, y: Layout, bins: int, table: Array, counts: Array) -> float:
+def _entropy(
+    p: int, x: Layout, y: Layout, bins: int, table: Array, counts: Array, out: Array
+) -> None:
     query = Stored(x.values, x.starts[p // len(y.starts)], x.channels)
-    reference, total = Stored(y.values, y.starts[p % len(y.starts)], y.channels), 0.0
+    reference, out[p] = Stored(y.values, y.starts[p % len(y.starts)], y.channels), 0
     for k in range(2 * bins):
         counts[k] = 0
     for channel in range(x.channels):
-        total += joint_entropy(query, reference, channel, len(table) - 1, bins, table, counts)
-    return total
+        out[p] += joint_entropy(query, reference, channel, len(table) - 1, bins, table, counts)
 
 
 @launchable
@@ -64,7 +65,7 @@ def joint_entropies(task: tuple) -> None:
     first, last, x, y, bins, table, out = task
     p, counts = first + cuda.grid(1), cuda.local.array(_HISTOGRAM, np.int32)
     if p < last:
-        out[p] = _entropy(p, x, y, bins, table, counts)
+        _entropy(p, x, y, bins, table, counts, out)
 
 
 def _fill_entropies(gpu: Gpu, job: Job, tile: Tile, out: Array, halt: np.ndarray) -> None:

@@ -2,12 +2,15 @@
 
 Every path starts in the top left corner of the matrix and ends in the bottom right one, so the
 cheapest ways out of those two small squares bound the cost of the ends. Between them the series
-is cut into pieces. By LB_Keogh each sample costs at least its distance from the other series'
-envelope, and under a convex cost a piece costs at least as much as if all its samples were at its
-mean. Pieces are shares of the length, so series of different lengths have summaries of one size.
+is cut into pieces. By LB_Keogh each sample of x costs at least its distance from the envelope of
+y. As in LB_Webb, a sample of y adds its distance from the envelope of x, but for the part that a
+sample of x may have paid already, which the envelope of y's own envelope marks off. Under a convex
+cost, a piece costs at least as much as if all its samples were at its mean.
+
+Pieces are shares of the length, so series of different lengths have summaries of one size.
 
 A summary holds a flag, the first and the last `CORNER` samples of each channel, and then the
-mean, the envelope and the weight of each piece of each channel. Summaries are laid out
+mean, the weight and the two envelopes of each piece of each channel. Summaries are laid out
 [block][element][case], with the cases from shortest to longest.
 """
 
@@ -17,13 +20,15 @@ from typing import Any, NamedTuple
 
 from aeon_ene.engine.jit.access import Stored, sample
 from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.symbols import Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
 from aeon_ene.measures.algebra import clip, maximum, minimum, square, where
 
-BLOCK = 32  # cases
+BLOCK = VECTOR_BYTES // 4  # cases; as many as there are lanes in float32
 CORNER = 4  # samples
-_MEAN, _LOW, _HIGH, _WEIGHT, _FIELDS = range(5)
+_MEAN, _WEIGHT, _LOW, _HIGH, _LEAST_HIGH, _GREATEST_LOW, _FIELDS = range(7)
+_BOUND_IN_A_RANK = 10  # times as much as the squared differences of the means
 
 
 class Recipe(NamedTuple):
@@ -33,6 +38,7 @@ class Recipe(NamedTuple):
     reach: int  # pieces to either side that a piece can be matched with
     shortest: int  # a series shorter than this bounds nothing
     heaviest: int  # a piece of more samples than this bounds nothing
+    convex: bool  # without that, the samples of y add nothing
     slack: float  # added to the envelope, for the rounding of means
 
 
@@ -64,10 +70,9 @@ _size = routine(summary_size)
 
 
 @routine
-def _widen(fields: Any, recipe: Recipe) -> None:
-    """From the extremes of each piece to those within its reach, by doubling."""
-    step, low, high = _FIELDS * BLOCK, fields[_LOW * BLOCK :], fields[_HIGH * BLOCK :]
-    covered = 1
+def _envelop(low: Any, high: Any, recipe: Recipe, slack: float) -> None:
+    """In place, from the values of each piece to the extremes within its reach, by doubling."""
+    step, covered = _FIELDS * BLOCK, 1
     while covered <= recipe.reach:
         shift = min(covered, recipe.reach + 1 - covered)
         covered += shift
@@ -76,8 +81,19 @@ def _widen(fields: Any, recipe: Recipe) -> None:
             high[p * step] = max(high[p * step], high[(p + shift) * step])
     for p in range(recipe.pieces - 1, -1, -1):
         earlier = max(p - recipe.reach, 0) * step
-        low[p * step] = min(low[p * step], low[earlier]) - recipe.slack
-        high[p * step] = max(high[p * step], high[earlier]) + recipe.slack
+        low[p * step] = min(low[p * step], low[earlier]) - slack
+        high[p * step] = max(high[p * step], high[earlier]) + slack
+
+
+@routine
+def _fill_envelopes(fields: Any, recipe: Recipe) -> None:
+    low, high = fields[_LOW * BLOCK :], fields[_HIGH * BLOCK :]
+    least_high, greatest_low = fields[_LEAST_HIGH * BLOCK :], fields[_GREATEST_LOW * BLOCK :]
+    _envelop(low, high, recipe, recipe.slack)
+    for place in range(0, recipe.pieces * _FIELDS * BLOCK, _FIELDS * BLOCK):
+        least_high[place] = high[place] if recipe.convex else -math.inf
+        greatest_low[place] = low[place] if recipe.convex else math.inf
+    _envelop(least_high, greatest_low, recipe, 2 * recipe.slack)
 
 
 @routine
@@ -116,7 +132,7 @@ def summarise(first: int, last: int, source: Any, order: Any, recipe: Recipe, ou
                 ends[(CORNER + t) * BLOCK] = sample(series, max(length - 1 - t, 0), c)
             fields = summary[(1 + 2 * CORNER * channels + _FIELDS * recipe.pieces * c) * BLOCK :]
             _cut(series, length, c, recipe, fields)
-            _widen(fields, recipe)
+            _fill_envelopes(fields, recipe)
 
 
 def _cheapest_exit(costs: list[Symbol]) -> Symbol:
@@ -132,14 +148,19 @@ def _cheapest_exit(costs: list[Symbol]) -> Symbol:
 def trace_estimate(
     estimator: Estimator, row: Symbol, column: Symbol, lanes: int | None
 ) -> tuple[Symbol, Symbol]:
-    """The bound and the rank of one query against one reference, or one in each lane."""
+    """The bound and the rank of one query against one reference, or one in each lane.
+
+    For lanes the queries are laid out [case][element], which keeps each in a few cache lines.
+    """
     cost, channels = estimator.cost, estimator.channels
     size = summary_size(channels, estimator.pieces)  # of symbols
     x_start, y_start = (k / BLOCK * BLOCK * size + (k & BLOCK - 1) for k in (row, column))
 
+    x_start, x_step = (row * size, 1) if lanes else (x_start, BLOCK)
+
     def both(element: Any) -> tuple[Symbol, Symbol]:
         y = estimator.y.load(y_start + element * BLOCK, lanes)
-        return y.like(estimator.x[x_start + element * BLOCK]), y
+        return y.like(estimator.x[x_start + element * x_step]), y
 
     x_counts, y_counts = both(0)
     zero = y_counts.like(0)
@@ -156,18 +177,20 @@ def trace_estimate(
 
     def piece(p: Symbol, sums: Any) -> list[Symbol]:
         place = 1 + 2 * CORNER * channels + _FIELDS * p
-        means, lows, highs, weights = (both(place + field) for field in range(_FIELDS))
+        x, y = zip(*(both(place + field) for field in range(_FIELDS)), strict=True)
+        low, high = minimum(x[_LOW], y[_LEAST_HIGH]), maximum(x[_HIGH], y[_GREATEST_LOW])
         return [
-            sums[0] + cost(clip(means[0], lows[1], highs[1]), means[0]) * weights[0],
-            sums[1] + cost(clip(means[1], lows[0], highs[0]), means[1]) * weights[1],
-            sums[2] + square(means[0] - means[1]),
+            sums[0] + cost(clip(x[_MEAN], y[_LOW], y[_HIGH]), x[_MEAN]) * x[_WEIGHT],
+            sums[1] + cost(clip(y[_MEAN], low, high), y[_MEAN]) * y[_WEIGHT],
+            sums[2] + square(x[_MEAN] - y[_MEAN]),
         ]
 
     ends = corner(1) + corner(1 + CORNER)
-    of_x, of_y, rank = fold(0, channels * estimator.pieces, [zero] * 3, piece)
-    bound = (ends + maximum(of_x, of_y)) * estimator.factor - estimator.underflow
+    of_x, of_y, differences = fold(0, channels * estimator.pieces, [zero] * 3, piece)
+    bound = (ends + of_x + of_y) * estimator.factor - estimator.underflow
     trusted = (x_counts > 0) & (y_counts > 0) & (bound > 0)
-    return where(trusted, bound, 0), rank
+    bound = where(trusted, bound, 0)
+    return bound, differences + bound * _BOUND_IN_A_RANK
 
 
 @traced

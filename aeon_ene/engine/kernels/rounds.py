@@ -41,6 +41,7 @@ class Limits(NamedTuple):
 
     distances: Any
     rivals: Any
+    k: int  # the neighbours sought; `best` may have room for more
     scale: float  # from a k-th best distance to a limit
     shift: float
     cutoff_factor: float  # a pair is abandoned at this multiple of its limit
@@ -131,8 +132,12 @@ def open_with_likeliest(
         else:
             ranks, offset = table.ranks[owner - table.column_slot :], 0
             found = _likeliest(ranks, table.pitch, group, table.height, groups, -1)
-        _list(table, limits, batch, p, owner, offset + max(found, 0))
-        if found < 0 or not _may_win(table, limits, owner, offset + found):
+        other = offset + max(found, 0)
+        _list(table, limits, batch, p, owner, other)
+        fresh = found >= 0 and table.status[_cell(table, owner, other)] == OPEN
+        if fresh and limits.distances[owner] > -math.inf and _may_win(table, limits, owner, other):
+            table.status[_cell(table, owner, other)] = DISMISSED  # so its other end skips it
+        else:
             batch.cutoffs[p] = math.nan
 
 
@@ -189,8 +194,11 @@ def draw(
 
 @routine
 def _enter(best: Best, limits: Limits, query: int, distance: float, name: int) -> None:
-    k = best.distances.shape[1] - 1
-    if query < len(best.distances) and distance <= best.distances[query, k]:
+    k = limits.k - 1
+    if (
+        query < len(best.distances)
+        and distance <= best.distances[query, best.distances.shape[1] - 1]
+    ):
         admit(best, query, distance, name)
         limit = best.distances[query, k] * limits.scale + limits.shift
         limits.distances[query] = min(limits.distances[query], limit)
@@ -208,16 +216,16 @@ def enter_results(
             cell = _cell(table, owner, other)
             if cutoff != cutoff:
                 continue
-            if distance == math.inf and cutoff < math.inf:  # abandoned, and not truly at infinity
-                table.bounds[cell], table.status[cell] = max(table.bounds[cell], cutoff), DISMISSED
-            else:
-                table.bounds[cell], table.status[cell] = distance, COMPUTED
+            abandoned = distance == math.inf and cutoff < math.inf  # not truly at infinity
+            if not abandoned:
                 _enter(best, limits, owner, distance, table.names[other])
                 _enter(best, limits, other, distance, table.names[owner])
+            if table.status[cell] == COMPUTED:  # a second precision is no bound for the first
+                continue
+            bound = max(np.float64(table.bounds[cell]), cutoff) if abandoned else distance
+            table.bounds[cell], table.status[cell] = bound, DISMISSED if abandoned else COMPUTED
             if table.column_slot == 0:
-                table.bounds[max(owner, other) * table.pitch + min(owner, other)] = table.bounds[
-                    cell
-                ]
+                table.bounds[max(owner, other) * table.pitch + min(owner, other)] = bound
 
 
 @kernel

@@ -1,9 +1,8 @@
 """Leave-one-out neighbours under many settings of one measure.
 
 Settings are taken in an order in which distances can only grow: wide bands before narrow ones,
-small penalties before large ones. What is known of a pair under one setting is then a lower
-bound under the next, and only the few pairs near each neighbour are computed again. A GPU that
-one setting would leave idle computes whole matrices instead, for many settings in a launch.
+small penalties before large ones. `chain` makes use of that. A GPU that one setting would leave
+idle computes whole matrices instead, for many settings in a launch.
 """
 
 from dataclasses import replace
@@ -16,31 +15,21 @@ from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.jit.access import MOST_UNROLLED_CHANNELS
 from aeon_ene.engine.kernels.best import Best, admit_rows, empty_best, merge
-from aeon_ene.engine.kernels.bounds import Estimates
-from aeon_ene.engine.kernels.rounds import carry_over
 from aeon_ene.engine.schedule import jobs, workers
+from aeon_ene.engine.schedule.chain import Chain, Step
 from aeon_ene.engine.schedule.devices import Device, backend_on
 from aeon_ene.engine.schedule.runtime import Placement, Runtime, place
-from aeon_ene.engine.schedule.search import Search, estimates_of
 from aeon_ene.engine.schedule.tiling import Tiling
 from aeon_ene.engine.schedule.workloads import grid_workload
 from aeon_ene.measures.catalogue import Metric
 
-# A pair is followed to this multiple of the neighbour's distance, for a bound that lasts.
-_CUTOFF_FACTOR = 3.0
 _TILE_PAIRS = 1 << 21  # a tile holds a few float64 matrices of this size
 _BATCH_PAIRS = 1 << 24
 
 
-class _Step(NamedTuple):
-    metric: Metric
-    parent: int | None  # the earlier step whose bounds carry over
-    factor: float
-
-
 class _Grid(NamedTuple):
     job: Job
-    steps: list[_Step]
+    steps: list[Step]
     device: Device
 
 
@@ -53,15 +42,15 @@ def _width(job: Job, metric: Metric) -> float:
     return band.radius(job.x.longest)
 
 
-def _plan(job: Job, metrics: list[Metric]) -> tuple[list[_Step], list[int]]:
+def _plan(job: Job, metrics: list[Metric]) -> tuple[list[Step], list[int]]:
     """The distinct settings in order, and the step that answers each of `metrics`."""
     keys = [(metric.measure.rank(), -_width(job, metric)) for metric in metrics]
     distinct = sorted(dict(zip(keys, metrics, strict=True)).items(), key=lambda item: item[0])
     lengths = np.unique(job.x.lengths).tolist()
     # A measure that does not accumulate is ordered by width only in a band without steps.
     ordered = job.metric.measure.accumulates or not job.ragged
-    steps: list[_Step] = []
-    for (_, narrowness), metric in distinct:
+    steps: list[Step] = []
+    for (rank, narrowness), metric in distinct:
         parent, factor = None, 0.0
         for earlier in reversed(range(len(steps)) if ordered else ()):
             if distinct[earlier][0][1] <= narrowness and (
@@ -69,7 +58,9 @@ def _plan(job: Job, metrics: list[Metric]) -> tuple[list[_Step], list[int]]:
             ):
                 parent = earlier
                 break
-        steps.append(_Step(metric, parent, factor))
+        last = max(i for i, (key, _) in enumerate(distinct) if key[0] == rank)
+        narrows = ordered and metric.measure.floor(metric.measure, lengths) > 0
+        steps.append(Step(replace(job, metric=metric), parent, factor, last if narrows else 0))
     position = {key: index for index, (key, _) in enumerate(distinct)}
     return steps, [position[key] for key in keys]
 
@@ -92,42 +83,17 @@ def _in_batches(backend: Backend, settings: list[Job], tile: Tile) -> list[Best]
     return results
 
 
-def _one_by_one(
-    backend: Backend, settings: list[Job], steps: list[_Step], tile: Tile
-) -> list[Best]:
-    space, last_use = backend.workspace, {step.parent: index for index, step in enumerate(steps)}
-    kept: dict[int, Estimates] = {}
-    results = []
-    for index, (job, (_, parent, factor)) in enumerate(zip(settings, steps, strict=True)):
-        if backend.halted:
-            break
-        if parent is None:
-            estimates = estimates_of(backend, job, tile, np.float64)
-        else:
-            earlier = kept.pop(parent) if last_use[parent] == index else kept[parent]
-            size = len(earlier.bounds)
-            bounds, ranks = space.empty(size, np.float64), space.empty(size, np.float64)
-            space.each(carry_over, size, earlier.bounds, factor, bounds, ranks)
-            estimates = Estimates(bounds, ranks, earlier.pitch)
-        known = empty_best(len(tile.queries), 1)
-        cutoff_factor = _CUTOFF_FACTOR if index in last_use else 1.0
-        search = Search(backend, tile, estimates, known, cutoff_factor=cutoff_factor)
-        best = space.upload(known)
-        search.run(backend.pairs(job, tile, np.float64), best)
-        if index in last_use:
-            kept[index] = estimates._replace(ranks=None)
-        results.append(space.download(best))
-    return results
-
-
 def _grid_tile(grid: _Grid, tile: Tile, halt: np.ndarray) -> list[Best]:
     backend = backend_on(grid.device, halt)
     job, tile = backend.load(grid.job, tile)
-    derivative = job.metric.derivative
-    settings = [replace(job, metric=replace(s.metric, derivative=derivative)) for s in grid.steps]
+    metrics = (replace(step.job.metric, derivative=job.metric.derivative) for step in grid.steps)
+    settings = [replace(job, metric=metric) for metric in metrics]
     if tile.size * job.cells < backend.traits.batch_cells:
         return _in_batches(backend, settings, tile)
-    return _one_by_one(backend, settings, grid.steps, tile)
+    chain = Chain(
+        backend, [s._replace(job=j) for s, j in zip(grid.steps, settings, strict=True)], tile
+    )
+    return [chain.answer(index) for index in range(len(settings)) if not backend.halted]
 
 
 def _tiling(job: Job, placement: Placement) -> Tiling:

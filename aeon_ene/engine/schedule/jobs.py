@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 
 CPU_TILE_PAIRS = 1 << 19
 GPU_TILE_PAIRS = 1 << 24
+_FEWEST_ROWS = 16  # of a search's tile, between which each block of references is shared
 _MOST_SIDE = 1 << 19  # a search numbers a tile's rows and columns in 20 bits
 _REMOTE_BUDGET = 1 << 29  # bytes that any GPU of a cluster is taken to have for one array
 _TILES_FOR_EACH_WORKER = 8  # so that the last tile leaves the others idle only briefly
@@ -77,7 +78,7 @@ def _tiling(job: Job, placement: Placement, k: int | None = None) -> Tiling:
     limits, mirrored = tile_limits(job, placement, cpu_pairs), job.mirrored
     width = isqrt(limits.pairs)
     if k is not None and placement.device.kind == "cpu":
-        width = max(8 * width, 8 * k)
+        width = max(8 * width, limits.pairs // _FEWEST_ROWS, 8 * k)
     elif k is not None:  # there, a thread enters the results of one query alone
         prunes = worth_pruning(CpuBackend.traits, job, len(job.x), len(job.y), k)
         width, mirrored = 2 * width, mirrored and not prunes

@@ -14,7 +14,7 @@ from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.margins import Margin, screen_margin
 from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.kernels import rounds
-from aeon_ene.engine.kernels.best import NO_INDEX, Best, admit_rows, empty_best
+from aeon_ene.engine.kernels.best import NO_INDEX, Best, admit_rows, admit_rows_on_host, empty_best
 from aeon_ene.engine.kernels.bounds import Estimates
 from aeon_ene.engine.schedule.summaries import estimator_of
 
@@ -47,7 +47,7 @@ class Search:
         distances[: self.queries] = margin.widen(known.distances[:, -1])
         if margin.scale == 1:
             rivals[: self.queries] = known.indices[:, -1]
-        limits = rounds.Limits(distances, rivals, margin.scale, margin.shift, cutoff_factor)
+        limits = rounds.Limits(distances, rivals, self.k, margin.scale, margin.shift, cutoff_factor)
         self.limits = self.space.upload(limits)
         self.counter = self.space.upload(rounds.Counter(np.zeros(1, np.int64), 0))
 
@@ -60,8 +60,15 @@ class Search:
         self._evaluate(compute, batch, count, best)
         self._drain(rounds.OPEN, max(4, 4 * compute.lanes // self.queries), compute, best)
 
-    def settle(self, compute: Pairs, best: Best) -> None:
-        """Compute again, in another precision, the pairs that ended within the limits."""
+    def settle(self, compute: Pairs, best: Best, only: np.ndarray | None = None) -> None:
+        """Compute again, in another precision, the pairs that ended within the limits.
+
+        `only` marks the queries to do that for.
+        """
+        if only is not None:
+            distances = self.space.download(self.limits.distances)
+            distances[: self.queries][~only] = -np.inf
+            self.limits = self.limits._replace(distances=self.space.upload(distances))
         self._drain(rounds.COMPUTED, len(self.tile.cases), compute, best)
 
     def _batch(self, size: int) -> rounds.Batch:
@@ -76,7 +83,12 @@ class Search:
         return total - base
 
     def _evaluate(self, compute: Pairs, batch: rounds.Batch, count: int, best: Best) -> None:
-        distances = compute(batch.rows[:count], batch.columns[:count], batch.cutoffs[:count])
+        rows, columns, cutoffs = batch.rows[:count], batch.columns[:count], batch.cutoffs[:count]
+        if self.backend.traits.sequential and (empty := np.isnan(cutoffs)).any():
+            distances = np.empty(count, compute.dtype)  # an empty place would take up a lane
+            distances[~empty] = compute(rows[~empty], columns[~empty], cutoffs[~empty])
+        else:
+            distances = compute(rows, columns, cutoffs)
         state = self.table, self.limits, batch, distances, best
         self.space.each(rounds.enter_results, self.queries, *state)
 
@@ -139,11 +151,10 @@ def admit_all(backend: Backend, tile: Tile, matrix: Array, best: Best) -> None:
     """Enter a flat matrix of the tile in `best`."""
     each, (height, width) = backend.workspace.each, (len(tile.rows), len(tile.columns))
     names, offset = tile.names, tile.column_slot
-    each(admit_rows, height, best, 0, matrix, (width, 1), names[offset:], tile.itself)
+    admit = admit_rows_on_host if backend.traits.sequential else admit_rows
+    each(admit, height, best, 0, matrix, (width, 1), names[offset:], tile.itself)
     if tile.mirrored and not tile.diagonal:
-        each(
-            admit_rows, width, best, offset, matrix, (1, width), names[:height], np.full(width, -1)
-        )
+        each(admit, width, best, offset, matrix, (1, width), names[:height], np.full(width, -1))
 
 
 def search_tile(backend: Backend, job: Job, tile: Tile, known: Best) -> Best:

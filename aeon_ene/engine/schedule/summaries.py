@@ -20,10 +20,11 @@ from aeon_ene.engine.kernels.bounds import (
     summary_size,
 )
 from aeon_ene.engine.kernels.shapes import kernel_form
-from aeon_ene.measures.costs import SquaredCost
+from aeon_ene.measures.costs import Cost, SquaredCost
 
-_FEWEST_PIECES = 32
-_PIECES_IN_A_RADIUS = 8  # finer ones would barely tighten the envelope
+_FEWEST_PIECES, _RANKING_PIECES = 16, 32
+_PIECES_IN_A_RADIUS = 16  # finer ones would barely tighten the envelope
+_CELLS_FOR_A_PIECE = 100  # at least, so that bounds cost a few percent of the matrix
 _REMEMBERED = 4  # summaries of each collection
 
 _summaries: WeakKeyDictionary[Collection, dict[Recipe, Array]] = WeakKeyDictionary()
@@ -49,24 +50,25 @@ def _share_within_reach(job: Job, shortest: int) -> float:
     return band.window + steps
 
 
-def _recipe(job: Job, dtype: DTypeLike, cost: object) -> Recipe:
+def _recipe(job: Job, dtype: DTypeLike, cost: Cost | None) -> Recipe:
     """Without a `cost`, the summaries only rank."""
     low, usual = _usual_lengths(job)
     longest = max(job.x.longest, job.y.longest)
     if cost is None:
-        return Recipe(min(_FEWEST_PIECES, usual), 0, longest + 1, 0, 0.0)
+        return Recipe(min(_RANKING_PIECES, usual), 0, longest + 1, 0, False, 0.0)
     shortest = max(min(low, job.x.longest), 2 * CORNER)
     share = min(_share_within_reach(job, shortest), 1.0)
-    if not getattr(cost, "convex", False):
-        return Recipe(usual, ceil(share * usual), shortest, 1, 0.0)
-    pieces = max(_FEWEST_PIECES, ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual)))
+    if not cost.convex:
+        return Recipe(usual, ceil(share * usual), shortest, 1, False, 0.0)
+    useful = max(ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual)), usual // _PIECES_IN_A_RADIUS)
+    pieces = max(min(useful, job.band_size[0] // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
     pieces = ceil_div(usual, max(usual // pieces, 1))
     heaviest, slack = ceil_div(longest, pieces), 0.0
     if heaviest > 1:
         error = np.finfo(np.float64).eps * heaviest + 4 * float(np.finfo(dtype).eps)
         error = error * max(job.x.magnitude, job.y.magnitude) + float(np.finfo(dtype).tiny)
         slack = 16.0 ** ceil(log2(error) / 4)  # coarse, so that other queries get the same recipe
-    return Recipe(pieces, ceil(share * pieces), shortest, heaviest, slack)
+    return Recipe(pieces, ceil(share * pieces), shortest, heaviest, True, slack)
 
 
 def _summary(series: Collection, recipe: Recipe) -> Array:
