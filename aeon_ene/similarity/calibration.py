@@ -10,7 +10,7 @@ from aeon_ene.similarity.supervision import Supervision
 
 _LOG_SHARPNESS = -2, 7
 _BIAS_SPREAD = 3.0  # of the normal prior on each class's bias
-_NEAR, _FAR = 2.0, 6.0  # times the usual isolation: where trust starts to fall, and where it ends
+_NEAR, _FAR = 1.4, 3.2  # times the usual isolation: where trust starts to fall, and where it ends
 
 
 def _log_softmax(logits: np.ndarray) -> np.ndarray:

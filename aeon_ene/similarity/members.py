@@ -1,6 +1,7 @@
 """The members of a fitted ENEPlus, and their distances to its reference cases."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +11,15 @@ from aeon_ene.engine import Runtime
 from aeon_ene.estimators.cases import Cases, Series, lengths_of, median_length, select
 from aeon_ene.estimators.stored import State, from_plain, to_plain
 from aeon_ene.measures.catalogue import Metric, resolve
-from aeon_ene.similarity import standards
+from aeon_ene.similarity import resampling, standards
 from aeon_ene.similarity.batch import Batch, Intake, end_to_end
 from aeon_ene.similarity.channels import channel_weights
 from aeon_ene.similarity.kernels import codes
 from aeon_ene.similarity.recipe import CODES, RECIPE, VIEWS, View
+from aeon_ene.similarity.resampling import Correction, at_rate
 from aeon_ene.similarity.standards import Standard
 from aeon_ene.similarity.supervision import Supervision
+from aeon_ene.similarity.views import even_starts
 
 _CELLS_FOR_A_SAMPLE = 600  # the DTW cells that take as long as one member's view of a sample
 
@@ -109,6 +112,7 @@ class Members:
     def __init__(self, by_name: dict[str, Member], intake: Intake, X: Series):
         self.by_name, self.intake, self.X = by_name, intake, X
         self._viewed: list[_Coded | _Measured] = []
+        self._corrections: dict[tuple[str, int], Correction] = {}
 
     def to_state(self) -> State:
         kinds = {view: kind for kind, view in VIEWS.items()}
@@ -141,8 +145,28 @@ class Members:
         if X is None:
             work = 100 * len(self.X) ** 2 * len(viewed)
             return engine.map(_squares_within, None, viewed, runtime, work)
-        batch, members = self.intake(X), self.by_name.values()
-        return (own.squares(m.view(batch), runtime) for m, own in zip(members, viewed, strict=True))
+        return (own.squares(views, runtime) for own, views in zip(viewed, self._views(X)))
+
+    def _views(self, X: Series) -> Iterator[np.ndarray]:
+        batch, resampled_from = self.intake(X), {}
+        if self.intake.resample and (isinstance(X, list) or X.shape[2] != self.intake.length):
+            rates = resampling.rates(lengths_of(X), self.intake.length)
+            resampled_from = {rate: rates == rate for rate in set(rates.tolist()) - {0}}
+        for name, member in self.by_name.items():
+            views = member.view(batch)
+            if member.distance != "adtw":  # an outline is too coarse to show the rate
+                for rate, cases in resampled_from.items():
+                    views[cases] = self._correction(name, rate)(views[cases])
+            yield views
+
+    def _correction(self, name: str, rate: int) -> Correction:
+        if (name, rate) not in self._corrections:
+            some, member = self.X[even_starts(len(self.X), resampling.CASES)], self.by_name[name]
+            before, after = (member.view(self.intake(X)) for X in (some, at_rate(some, rate)))
+            if Runtime().halt[0]:  # the views may be unfinished
+                raise CancelledError
+            self._corrections[name, rate] = Correction.of(before, after, member.standard.unit)
+        return self._corrections[name, rate]
 
 
 def fit_members(
