@@ -39,8 +39,8 @@ def _fit_embedding(blend: Blend, kernel: np.ndarray, directions: int) -> Embeddi
     means, count = kernel.mean(axis=0), len(kernel)
     centred = kernel - means - means[:, None] + means.mean()
     values, vectors = eigh(centred, subset_by_index=(max(count - directions, 0), count - 1))
-    # Between whitening and plain components: each keeps the fourth root of its variance.
-    scales = np.where(values > 1e-9, values, np.inf) ** -0.75
+    # Plain components would have the exponent -0.5, and whitened ones -1.
+    scales = np.where(values > 1e-9, values, np.inf) ** -0.6
     return Embedding(blend, means, np.ascontiguousarray((vectors * scales).T))
 
 
@@ -58,7 +58,7 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
     ----------
     n_clusters : int, default=8
     members : sequence of str, optional
-        Some of the names in the manual's table of members; by default, sixteen of them.
+        Some of the names in the manual's table of members; by default, nine of them.
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many cases. Every case is clustered, so
         past this size time and memory grow linearly.
@@ -94,6 +94,18 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
 
     _tags = {**ANY_SERIES, "algorithm_type": "distance"}
     _records = {"_embedding": Embedding}
+    # Without labels to weigh them by, the members that see the finest detail mostly add noise.
+    _default_members = (
+        "warped",
+        "warped_slopes",
+        "steps",
+        "pattern_extremes",
+        "pattern_matches",
+        "detail_matches",
+        "level_matches",
+        "slope_matches",
+        "bend_matches",
+    )
 
     def __init__(
         self,
@@ -135,7 +147,7 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
         matrices = list(self._members(None, self._runtime))
         blend = even_blend(matrices, known.take(self.references_).small_sample(random))
         kernel = blend(matrices)[0]
-        self._embedding = _fit_embedding(blend, kernel, self.n_clusters + 1)
+        self._embedding = _fit_embedding(blend, kernel, self.n_clusters + 2)
         points = np.empty((len(X), len(self._embedding.axes)))
         points[self.references_] = self._embedding(kernel)
         if self._sampled(X):

@@ -10,6 +10,7 @@ from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.regressor import EngineRegressor
 from aeon_ene.similarity import stacking
 from aeon_ene.similarity.estimator import StackedEstimator
+from aeon_ene.similarity.recipe import DEFAULT
 from aeon_ene.similarity.supervision import Supervision
 
 
@@ -19,7 +20,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     Parameters
     ----------
     members : sequence of str, optional
-        Some of the names in the manual's table of members; by default, sixteen of them.
+        Some of the names in the manual's table of members; by default, the classifier's and "peaks".
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many training cases. Every case trains
         the ridge, so past this size time and memory grow linearly.
@@ -51,6 +52,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
+    _default_members = (*DEFAULT, "peaks")
 
     def __init__(
         self,

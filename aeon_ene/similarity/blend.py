@@ -17,9 +17,10 @@ from aeon_ene.similarity.supervision import Supervision
 
 # The narrowness and the penalty that each member's own ridge is tried with.
 TRIALS = [(0.5, 0.1), (0.05, 1e-3)]
+_FOR_VALUES = [(3.0, 0.3)]  # as well; among classes it is chosen more often than it helps
 POWER = 4  # of the share of the targets' variance that a member explains, which is its weight
 _LUCK = 8.0  # over the number of groups, the share that the best member may explain by chance
-_UNSUPERVISED_NARROWNESS = 1.5
+_UNSUPERVISED_NARROWNESS = 1.0
 
 
 class Blend(NamedTuple):
@@ -149,10 +150,10 @@ def fit_blend(matrices: Sequence[np.ndarray], known: Supervision) -> tuple[Blend
     truth = _centred(targets, shares)
     kinds = known.strata if np.ptp(known.strata) else np.arange(len(sample))
     apart = np.flatnonzero(kinds[:, None] < kinds)
-    best = []
+    best, settings = [], TRIALS + _FOR_VALUES if targets.shape[1] == 1 else TRIALS
     for squares in _small(matrices, sample):
         unit, trials = _unit(squares.take(apart)), []
-        for narrowness, penalty in TRIALS if tested else TRIALS[:1]:
+        for narrowness, penalty in settings if tested else settings[:1]:
             kernel, gain = _kernel(squares, unit, narrowness)
             scores = _left_out(kernel, penalty, known.targets, groups)[judges]
             error = _error(scores, targets, shares)

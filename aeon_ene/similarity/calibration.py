@@ -1,4 +1,4 @@
-"""From the scores of a ridge to class probabilities."""
+"""From the scores of a ridge to class probabilities, or to values."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from aeon_ene.similarity.supervision import Supervision
 
 _LOG_SHARPNESS = -2, 7
 _BIAS_SPREAD = 3.0  # of the normal prior on each class's bias
+_FREEDOM = 6  # about the degrees of freedom that the choice of weights and penalty uses
 _NEAR, _FAR = 1.4, 3.2  # times the usual isolation: where trust starts to fall, and where it ends
 
 
@@ -58,6 +59,17 @@ def _softmax_of_least_loss(tuned: Tuned, with_biases: bool) -> tuple[float, np.n
         bounds = [_LOG_SHARPNESS, *[(None, None)] * classes]
         point = minimize(loss_and_gradient, point, jac=True, bounds=bounds, tol=1e-12).x
     return float(np.exp(point[0])), point[1:]
+
+
+def shrinkage(tuned: Tuned) -> float:
+    """James and Stein's factor on predicted values, which is 0 if they do no better than luck."""
+    targets, weights = tuned.judges.targets[:, 0], tuned.judges.weights
+    error = weights @ np.square(tuned.scores[:, 0] - targets)
+    explained = weights @ np.square(targets) - error
+    if explained <= 0:
+        return 0.0
+    groups = len(np.unique(tuned.judges.groups))
+    return float(max(1 - _FREEDOM / groups * error / explained, 0))
 
 
 def calibrate(tuned: Tuned, known: Supervision, isolation: np.ndarray) -> Calibration:

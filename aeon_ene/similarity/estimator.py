@@ -22,10 +22,11 @@ class SimilarityEstimator(EngineEstimator):
     members: Sequence[str] | None
     max_references: int | None
     random_state: Seed
+    _default_members = tuple(DEFAULT)
 
     def _names(self) -> list[str]:
         if self.members is None:
-            return list(DEFAULT)
+            return list(self._default_members)
         if not isinstance(self.members, list | tuple) or not self.members:
             raise ValueError(
                 f"members must be None or a list from {list(RECIPE)}, got {self.members!r}"

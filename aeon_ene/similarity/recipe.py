@@ -11,13 +11,14 @@ from aeon_ene.similarity.batch import Batch
 from aeon_ene.similarity.kernels.scanning import Form
 from aeon_ene.similarity.shapelets import Shapelets
 from aeon_ene.similarity.subsequences import Subsequences
-from aeon_ene.similarity.views import Bands, Outline, Spectrum, Steps, even_starts
+from aeon_ene.similarity.views import Bands, Outline, Peaks, Spectrum, Steps, even_starts
 
-View = Outline | Steps | Bands | Spectrum | Subsequences | Shapelets
+View = Outline | Steps | Peaks | Bands | Spectrum | Subsequences | Shapelets
 # What a stored model calls each kind of view.
 VIEWS: dict[str, type[View]] = {
     "outline": Outline,
     "steps": Steps,
+    "peaks": Peaks,
     "bands": Bands,
     "spectrum": Spectrum,
     "subsequences": Subsequences,
@@ -25,7 +26,7 @@ VIEWS: dict[str, type[View]] = {
 }
 
 CODES = "codes"  # ED on bytes; any other distance is one of the engine's measures
-_OUTLINE, _STEPS, _BANDS = 32, 256, 64  # the most entries for a channel
+_OUTLINE, _STEPS, _PEAKS, _BANDS = 32, 256, 16, 64  # the most entries for a channel
 _MOST_ENTRIES = 1 << 14  # over all channels
 
 
@@ -48,6 +49,10 @@ def _outline(sample: Batch, *_: object, slopes: bool) -> Outline:
 
 def _steps(sample: Batch, *_: object) -> Steps:
     return Steps(even_starts(sample.cube.shape[2], _entries(sample, _STEPS)))
+
+
+def _peaks(sample: Batch, *_: object) -> Peaks:
+    return Peaks.of(sample.cube.shape[2], _entries(sample, _PEAKS))
 
 
 def _bands(sample: Batch, *_: object) -> Bands:
@@ -89,6 +94,7 @@ DEFAULT: dict[str, Design] = {
 }
 RECIPE: dict[str, Design] = {
     **DEFAULT,
+    "peaks": Design(_peaks, CODES),
     "spectrum": Design(_spectrum, "squared"),
     "subsequences": _subsequences(normalised=False, differenced=False),
     "shapes": _subsequences(normalised=True, differenced=False),

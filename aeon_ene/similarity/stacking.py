@@ -10,7 +10,7 @@ from aeon_ene.engine import Runtime, require_memory
 from aeon_ene.estimators.cases import Series, median_length, select
 from aeon_ene.measures.checks import integer
 from aeon_ene.similarity.blend import Blend, Merits, fit_blend
-from aeon_ene.similarity.calibration import Calibration, calibrate
+from aeon_ene.similarity.calibration import Calibration, calibrate, shrinkage
 from aeon_ene.similarity.ridge import Ridge, tune
 from aeon_ene.similarity.supervision import Supervision
 
@@ -106,11 +106,12 @@ def fit_stack(
     ridge = Ridge(similarities, references, known)
     tuned, outputs = tune(ridge), known.targets.shape[1]
     calibration = calibrate(tuned, known, isolation) if outputs > 1 else None
+    factor = 1.0 if calibration else shrinkage(tuned)
     stack = Stack(
         references,
         known.strata[references],
         blend,
-        ridge.coefficients(tuned.penalty),
+        factor * ridge.coefficients(tuned.penalty),
         np.zeros(outputs),
         tuned.penalty,
         np.sort(isolation[known.weights > 0]),
@@ -119,7 +120,7 @@ def fit_stack(
     if not estimate:
         return Fitted(stack, merits, None)
     (scores,) = ridge.left_out(np.arange(len(X)), np.array([tuned.penalty]))
-    return Fitted(stack, merits, calibration(scores, isolation) if calibration else scores)
+    return Fitted(stack, merits, calibration(scores, isolation) if calibration else factor * scores)
 
 
 def scores_of(stack: Stack, similarities: np.ndarray) -> np.ndarray:

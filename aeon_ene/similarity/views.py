@@ -11,6 +11,7 @@ from aeon_ene.engine import piecewise_means
 from aeon_ene.estimators.cases import at_least
 from aeon_ene.measures.views import SLOPE_SPAN, slope
 from aeon_ene.similarity.batch import Batch
+from aeon_ene.similarity.kernels.peaks import moving_extremes
 from aeon_ene.similarity.standards import Standard
 
 
@@ -43,6 +44,19 @@ class Steps(NamedTuple):
         steps = piecewise_means(batch.cube, self.starts)
         steps[..., 1:] = steps[..., 1:] - steps[..., :-1]
         return steps
+
+
+class Peaks(NamedTuple):
+    """The highest and the lowest mean over a moving span, for spans of several widths."""
+
+    widths: np.ndarray
+
+    @classmethod
+    def of(cls, length: int, most: int) -> "Peaks":
+        return cls(np.unique(np.rint(np.geomspace(1, length, most)).astype(int)))
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        return moving_extremes(batch.cube, self.widths)
 
 
 class Bands(NamedTuple):

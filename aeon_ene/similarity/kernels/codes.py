@@ -11,7 +11,9 @@ import numpy as np
 
 from aeon_ene.engine import Memory, Symbol, compiled, fold, round_up, traced
 
-STEPS = 20  # in one standard unit, so codes reach a little past six of them
+# A code has STEPS to a standard unit near 0. Past _KNEE units it grows as the square root, so that
+# outliers keep their order, up to 26 units, without ruling the distance.
+STEPS, _KNEE = 25, 1.0
 _LARGEST = 127
 _LANES = 16  # references in a block
 _QUERIES = 5  # that share each load of a block, with their sums in registers
@@ -30,10 +32,12 @@ def encode(profiles: np.ndarray, level: np.ndarray, unit: np.ndarray) -> tuple[n
     count, size = profiles.shape
     codes, norms = np.zeros((count, size + size % 2), np.int16), np.zeros(count, np.int64)
     steps, largest = np.float32(STEPS), np.float32(_LARGEST)
+    one, bend = np.float32(1), np.float32(_KNEE**-2)
     for case in range(count):
         profile, code, norm = profiles[case], codes[case], 0
         for k in range(size):
-            value = np.rint((profile[k] - level[k]) * steps / unit[k])
+            score = (profile[k] - level[k]) / unit[k]
+            value = np.rint(steps * score / np.sqrt(np.sqrt(one + bend * score * score)))
             code[k] = np.int32(min(max(value, -largest), largest))
         for k in range(size):
             norm += code[k] * code[k]
