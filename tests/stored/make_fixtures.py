@@ -30,8 +30,8 @@ TEXTS = ["a cat sat", "the dog ran", "one owl flew"] * 3
 TEXT_QUERIES = ["a cat", "dog ran", "owl"]
 
 _LATER_ESTIMATORS = {
-    "ENEPlusRegressor": {},
-    "ENEPlusClusterer": {"n_clusters": 3},
+    "ENEPlusRegressor": {"members": ["warped"]},
+    "ENEPlusClusterer": {"n_clusters": 3, "members": ["warped"]},
     "FastKMeans": {"n_clusters": 3, "distance": "dtw", "n_init": 1, "random_state": 0},
     "GapFiller": {},
     "NeighborsTransformer": {"n_neighbors": 2},
@@ -42,11 +42,12 @@ def _fitted(model, data, labels):
     return model.fit(data, y + 0.5 if is_regressor(model) else labels)
 
 
-def _of_every_kind():
+def _of_every_kind(members=None):
+    """All the members of ENEPlus take 170 kB, so one fixture has them and the rest have a few."""
     return [
         aeon_ene.ENEClassifier(),
         aeon_ene.ENEClassifier(["dtw", "cid"], rule="stacked", max_references=6),
-        aeon_ene.ENEPlusClassifier(),
+        aeon_ene.ENEPlusClassifier(members),
         aeon_ene.FastKNeighborsClassifier("dtw", {"window": 0.2}, n_neighbors=3),
         aeon_ene.FastKNeighborsRegressor("cid", n_neighbors=2),
         aeon_ene.FastElasticEnsemble(["dtw", "msm"]),
@@ -71,7 +72,7 @@ def models():
 
 def varied_models():
     """Several channels, unequal lengths, labels of text, every rule, and the sktime adapter."""
-    for model in _of_every_kind():
+    for model in _of_every_kind(["warped_slopes", "shapes"]):
         yield _fitted(model, RAGGED[0], WORDS), RAGGED[1]
     stock = ("stock", KNeighborsTimeSeriesClassifier("euclidean"))
     dummy = ("dummy", DummyClassifier())

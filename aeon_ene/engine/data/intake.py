@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.kernels.layout import LARGEST_VALUE
 
 LONGEST_SERIES = 16_000_000  # float32 lanes hold column numbers exactly up to 2**24
-# Beyond these magnitudes a sum of squares could overflow.
-LARGEST_VALUE = {np.dtype(np.float64): 1e100, np.dtype(np.float32): 1e15}
 
 # Series of one sample are refused from this many channels on, and warned of below it.
 _MANY_CHANNELS = 4
