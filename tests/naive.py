@@ -15,6 +15,11 @@ def band(n, m, window, slope):
     return create_bounding_matrix(n, m, window, slope)
 
 
+def shifted_band(n, m, max_shift):
+    offsets = np.subtract.outer(np.arange(n), np.arange(m))
+    return (min(n - m, 0) - max_shift <= offsets) & (offsets <= max(n - m, 0) + max_shift)
+
+
 def cid(x, y):
     low, high = sorted(np.sqrt((np.diff(s) ** 2).sum()) for s in (x, y))
     factor = 1.0 if high == 0 else 1e12 if low == 0 else min(high / low, 1e12)
@@ -41,15 +46,16 @@ def slopes(series):
     return ((series[:, 1:-1] - series[:, :-2]) + (series[:, 2:] - series[:, :-2]) / 2) / 2
 
 
-def warping(x, y, method, cost_exponent, window=None, g=0.05, warp_penalty=1.0):
-    """The DTW family with a cost exponent, which aeon does not have."""
+def warping(x, y, method, cost_exponent=2, window=None, g=0.05, warp_penalty=1.0, max_shift=None):
+    """The DTW family with a cost exponent or a band in samples, which aeon does not have."""
     if method in ("ddtw", "wddtw"):
         x, y = slopes(x), slopes(y)
     n, m = x.shape[1], y.shape[1]
     penalty = warp_penalty if method == "adtw" else 0
     matrix = np.full((n + 1, m + 1), np.inf)
     matrix[0, 0] = 0
-    for i, j in np.argwhere(band(n, m, window, None)):
+    inside = band(n, m, window, None) if max_shift is None else shifted_band(n, m, max_shift)
+    for i, j in np.argwhere(inside):
         cost = (np.abs(x[:, i] - y[:, j]) ** cost_exponent).sum()
         if method.startswith("w"):
             cost /= 1 + np.exp(-g * (abs(i - j) - max(n, m) / 2))
@@ -62,7 +68,7 @@ def distance(x, y, method, **params):
     x, y = (np.ascontiguousarray(np.atleast_2d(s), float) for s in (x, y))
     if method in ("cid", "crd"):
         return {"cid": cid, "crd": crd}[method](x, y, **params)
-    if "cost_exponent" in params:
+    if params.keys() & {"cost_exponent", "max_shift"}:
         return warping(x, y, method, **params)
     if method in ELASTIC:  # one signature of aeon's function then serves every band
         slope = params.pop("itakura_max_slope", None)

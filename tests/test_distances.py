@@ -18,6 +18,7 @@ from aeon_ene.distances import (
     distance,
     pairwise_distance,
 )
+from aeon_ene.engine.cpu import elastic
 from aeon_ene.engine.kernels.shapes import band_of
 from aeon_ene.engine.schedule import jobs, single, workers
 from aeon_ene.measures.catalogue import Band
@@ -92,6 +93,45 @@ def test_cost_exponent(method, exponent):
     check(X, Y, method, cost_exponent=exponent, window=0.3)
 
 
+@pytest.mark.parametrize("method", ["dtw", "ddtw", "wdtw", "adtw"])
+@given(seed=seeds, shift=st.sampled_from([0, 1, 4, 10**30]), length=st.sampled_from([9, (3, 15)]))
+def test_max_shift(method, seed, shift, length):
+    X, Y = naive.walks(seed, 2, length), naive.walks(seed + 1, 3, length)
+    check(X, Y, method, max_shift=shift)
+
+
+@pytest.mark.parametrize("method", naive.ELASTIC)
+def test_max_shift_keeps_the_cell_that_a_window_loses(method):
+    X = naive.walks(0, 3, 102 if "ddtw" in method else 100)
+    result = pairwise_distance(X, method=method, max_shift=29)  # 0.29 × 100 is below 29
+    np.testing.assert_allclose(result, naive.pairwise(X, X, method, window=0.295), rtol=1e-9)
+    ragged = naive.walks(1, 9, (3, 20))
+    expected = [[distance(x, y, method, max_shift=2) for y in ragged] for x in ragged]
+    assert pairwise_distance(ragged, method=method, max_shift=2).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        {"max_shift": -1},
+        {"max_shift": 0.1},
+        {"max_shift": 2, "window": 0.5},
+        {"max_shift": 2, "itakura_max_slope": 1},
+    ],
+)
+def test_a_bad_max_shift_is_refused(band):
+    with pytest.raises((TypeError, ValueError), match="max_shift"):
+        distance([0, 1, 2], [0, 1, 2], "dtw", **band)
+
+
+def test_many_channels_against_a_query_that_the_lanes_share(monkeypatch):
+    X, Y = naive.walks(0, 3, 13, 7), naive.walks(1, 37, 17, 7)
+    monkeypatch.setattr(elastic, "FEWEST_SHARED_CELLS", 0)
+    for band in {}, {"window": 0.2}:
+        expected = [[distance(x, y, "dtw", **band) for y in Y] for x in X]
+        assert pairwise_distance(X, Y, method="dtw", **band).tolist() == expected
+
+
 @pytest.mark.parametrize("method", naive.LOCKSTEP)
 @given(
     seed=seeds,
@@ -135,6 +175,13 @@ def check_band(band, n, m):
 @given(n=st.integers(1, 130), m=st.integers(1, 130), window=st.floats(0, 1))
 def test_the_band_is_aeons(n, m, window):
     check_band(Band(window), n, m)
+
+
+@pytest.mark.parametrize("window", [0.0, 0.29])
+def test_the_lanes_draw_the_band_of_a_single_pair(window):
+    X = [naive.walks(n, 1, n)[0] for n in range(1, 60)]
+    expected = [[distance(x, y, "dtw", window=window) for y in X] for x in X]
+    assert pairwise_distance(X, X, method="dtw", window=window).tolist() == expected
 
 
 @pytest.mark.parametrize("band", [Band(0.0), Band(0.29), Band(None, 0.35), Band(None, 1.0)])
@@ -229,6 +276,7 @@ def test_calls_from_a_users_njit_function():
             crd_distance(x, y, alpha=1.5, n_bins=8),
             ddtw_distance(x, other),
             ddtw_distance(x, other, window=0.2),
+            ddtw_distance(x, other, max_shift=1),
             ddtw_distance(x, other, itakura_max_slope=0.5),
         )
 

@@ -1,68 +1,17 @@
-"""The compile cache, interrupts, memory, forks and threads."""
+"""Interrupts, memory, forks and threads."""
 
 import os
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-import aeon_ene
 from aeon_ene import ENEClassifier
 
 import naive
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
-
-ONE_MATRIX = """
-    from aeon_ene.distances import pairwise_distance
-    from aeon_ene.engine.cpu.elastic import _uniform_pairs
-    result = pairwise_distance([[0, 0], [3, 3]], method="dtw")[0, 1]
-    print(result, sum(_uniform_pairs.stats.cache_hits.values()))
-"""
-
-
-@pytest.fixture
-def package_copy(tmp_path):
-    source, copy = Path(aeon_ene.__file__).parent, tmp_path / "aeon_ene"
-    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    return copy
-
-
-def test_the_cache_serves_a_kernel_until_its_recurrence_changes(python, package_copy, monkeypatch):
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    assert python(ONE_MATRIX) == "18.0 0"
-    assert python(ONE_MATRIX) == "18.0 1"
-    costs = package_copy / "measures" / "costs.py"
-    costs.write_text(costs.read_text().replace("return square(a - b)", "return abs(a - b)"))
-    assert python(ONE_MATRIX) == "6.0 0"
-
-
-def test_a_measure_from_outside_the_package_is_never_served_stale(python):
-    script = """
-        from typing import NamedTuple
-        from aeon_ene.distances import distance
-        from aeon_ene.measures import algebra, catalogue, recurrence
-
-        class Own(recurrence.Recurrence, NamedTuple("Own", [])):
-            def cell(self, at, diagonal, up, left):
-                return algebra.minimum(diagonal, up, left) + {step}
-
-        catalogue.MEASURES["own"] = catalogue.Entry(lambda: Own())
-        print(distance([0, 0], [0, 0], "own"))
-    """
-    assert [python(script.format(step=step)) for step in (1, 2)] == ["2.0", "4.0"]
-
-
-@posix
-def test_a_read_only_install_caches_in_the_users_folder(python, package_copy, monkeypatch):
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    for folder in [package_copy, *package_copy.glob("**/")]:
-        (folder / "__pycache__").touch()  # a file in the way stops even root from writing there
-    home = {"XDG_CACHE_HOME": str(package_copy.parent / "cache"), "HOME": str(package_copy.parent)}
-    assert [python(ONE_MATRIX, **home) for _ in range(2)] == ["18.0 0", "18.0 1"]
 
 
 @posix

@@ -202,5 +202,5 @@ def pack_measures(settings: object) -> dict[str, bytes]:
 def unpack_measures(packed: Mapping[str, bytes]) -> None:
     """Register what `pack_measures` gave, unless this process has registered the name itself."""
     for name, definition in packed.items():
-        if MEASURES.get(name) is _unpacked.get(name):
+        if name not in MEASURES or MEASURES[name] is _unpacked.get(name):
             MEASURES[name] = _unpacked[name] = Entry(*pickle.loads(definition))
