@@ -1,5 +1,8 @@
 """Distance matrices and single pairs on one thread, beside aeon and other baselines."""
 
+import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -49,7 +52,55 @@ def dtw(_):
         against_aeon(f"{name}, 6 channels, length 150", X, Y, method)
         X, Y = walks(0, 200, (100, 500)), walks(1, 200, (100, 500))
         against_aeon(f"{name}, lengths 100 to 500", X, Y, method)
-    against_aeon("DTW, 10% band, lengths 100 to 500", X, Y, "dtw", window=0.1)
+
+
+def recordings(_):
+    """The shapes that are hardest to keep in lanes."""
+    header("DTW", "dtype", "aeon-ene", "Gcell/s", "aeon", "Ratio")
+    for lengths in (100, 500), (50, 150), (500, 1000):
+        X, Y = walks(0, 200, lengths), walks(1, 200, lengths)
+        label = "200 × 200, 10% band, lengths {:,} to {:,}".format(*lengths)
+        against_aeon(label, X, Y, "dtw", window=0.1)
+    for channels in 64, 100:
+        X, Y = walks(0, 64, 100, channels), walks(1, 64, 100, channels)
+        against_aeon(f"64 × 64, {channels} channels, length 100", X, Y, "dtw")
+
+
+_TIMED_DTW = """
+from aeon_ene.distances import pairwise_distance
+from harness import fastest, walks
+X, Y = walks(0, 100, 300), walks(1, 100, 300)
+time, result = fastest(lambda: pairwise_distance(X, Y, method="dtw"))
+print(time, result.sum())
+"""
+
+
+def older_x86(_):
+    """numba compiles for a processor without FMA, and the code runs on this one."""
+    header("DTW, 100 × 100, length 300", "aeon-ene", "Slower by")
+    results = []
+    for label, cpu in ("This processor", None), ("AVX", "sandybridge"), ("SSE4.2", "nehalem"):
+        target = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""} if cpu else {}
+        script = f"import sys; sys.path.append({os.path.dirname(__file__)!r})" + _TIMED_DTW
+        printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | target)
+        results.append(np.array(printed.split(), float))
+        slower, agreement = results[-1] / results[0]
+        np.testing.assert_allclose(agreement, 1, rtol=1e-12)
+        row(label, seconds(results[-1][0]), times(slower))
+
+
+def many_neighbours(_):
+    header("200 queries in 20,000, length 24", "k", "Search", "Matrix and sort", "Ratio")
+    X, Y = walks(0, 200, 24), walks(1, 20000, 24)
+    for method in "euclidean", "dtw":
+        matrix = partial(pairwise_distance, X, Y, method=method)
+        theirs, _ = fastest(lambda: np.argsort(matrix()), 0.5)  # NumPy's fastest, and not stable
+        expected = np.argsort(matrix(), kind="stable")
+        for k in 1, 10, 100, 1000, 5000, 20000:
+            search = partial(nearest_neighbors, X, Y, method=method, n_neighbors=k)
+            ours, (_, indices) = fastest(search, 0.5)
+            np.testing.assert_array_equal(indices, expected[:, :k])
+            row(method, f"{k:,}", seconds(ours), seconds(theirs), times(theirs / ours))
 
 
 def family(_):
@@ -144,4 +195,4 @@ def threads(_):
 
 
 if __name__ == "__main__":
-    main(__doc__, dtw, family, lockstep, single, threads)
+    main(__doc__, dtw, recordings, older_x86, many_neighbours, family, lockstep, single, threads)

@@ -90,7 +90,8 @@ def test_every_source_that_a_kernel_calls_is_in_its_hash():
     optional = ("__main__", "sktime", "plotting", "schedule.cluster")
     modules = [import_module(name) for name in names if not name.endswith(optional)]
     kernels = {v for module in modules for v in vars(module).values() if isinstance(v, Dispatcher)}
-    stored = [each for each in kernels if hasattr(each._cache, "_cache_file")]
+    ours = [each for each in kernels if PACKAGE in file_of(each.py_func).parents]
+    stored = [each for each in ours if hasattr(each._cache, "_cache_file")]
     assert len(stored) > 20
     for each in stored:
         covered = cache.reachable_sources(*each._cache._cache_file.homes)
