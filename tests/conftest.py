@@ -25,6 +25,13 @@ def pytest_configure(config):
     aeon.testing.testing_config.MULTITHREAD_TESTING = True
 
 
+def pytest_ignore_collect(collection_path, config):
+    """The GPU's tests are all in one file, which needs none of the other extras."""
+    if config.option.markexpr == "gpu" and collection_path.name.startswith("test_"):
+        return collection_path.name != "test_kernels.py"
+    return None
+
+
 def pytest_collection_modifyitems(items):
     needy = [item for item in items if item.get_closest_marker("gpu")]
     if needy:

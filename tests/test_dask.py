@@ -13,7 +13,9 @@ from dask.base import tokenize
 from distributed import Client, LocalCluster, WorkerPlugin
 
 import aeon_ene
-from aeon_ene.distances import nearest_neighbors, pairwise_distance
+from aeon_ene import engine
+from aeon_ene.distances import distance, nearest_neighbors, pairwise_distance
+from aeon_ene.engine.cuda import device
 from aeon_ene.engine.data.intake import collect
 from aeon_ene.engine.schedule import jobs, workers
 
@@ -107,6 +109,51 @@ def test_k_means_on_a_dask_array(client):
     np.testing.assert_array_equal(
         spread.predict_blocks(da.from_array(X, 40)).compute(), local.labels_
     )
+
+
+def test_an_idle_block_leaves_no_task_waiting(client):
+    """An adaptive cluster scales down only when the scheduler has nothing left to run."""
+
+    def waiting(dask_scheduler):
+        states = {task.state for task in dask_scheduler.tasks.values()}
+        return states - {"memory", "released", "forgotten"}
+
+    with joblib.parallel_config(backend="dask"):
+        pairwise_distance(X, method="dtw")
+        assert any(key.startswith("held-") for key in map(str, client.who_has()))
+        assert not client.run_on_scheduler(waiting)
+
+
+def test_workers_on_one_node_take_different_seats(client):
+    def seat(_, item, runtime):
+        return os.getpid(), workers.current_seat()
+
+    with joblib.parallel_config(backend="dask"):
+        seats = dict(engine.map(seat, None, range(12), engine.Runtime(), 1e9))
+    assert sorted(seats.values()) == [0, 1]
+
+
+@pytest.mark.skipif(device.available(), reason="needs a machine without a GPU")
+def test_a_client_leaves_the_gpu_to_the_workers(client, monkeypatch):
+    """The workers have no GPU either, so they are told to use their CPU in its place."""
+
+    def without_a_gpu(restore=False):
+        from aeon_ene.engine.schedule import devices
+
+        real = vars(devices).setdefault("real_find_gpu", devices.find_gpu)
+        devices.find_gpu = real if restore else lambda device: None
+
+    monkeypatch.setattr(workers, "SMALL_JOB", 1e12)
+    model = aeon_ene.FastElasticEnsemble(["dtw", "euclidean"], proportion_of_param_options=0.03)
+    expected = model.clone().fit(X, y).predict(queries)
+    client.run(without_a_gpu)
+    try:
+        with joblib.parallel_config(backend="dask"):
+            assert distance(X[0], X[1], "dtw", device="cuda") == distance(X[0], X[1], "dtw")
+            found = model.set_params(device="cuda").fit(X, y).predict(queries)
+    finally:
+        client.run(without_a_gpu, restore=True)
+    np.testing.assert_array_equal(found, expected)
 
 
 def test_a_worker_killed_midway_changes_nothing(client, monkeypatch):

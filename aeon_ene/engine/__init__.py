@@ -50,6 +50,7 @@ from aeon_ene.engine.jit.intrinsics import compiles_to
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
 from aeon_ene.engine.kernels.best import Best
+from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.engine.kernels.matching import Patterns
 from aeon_ene.engine.kernels.plain import (
     entropy_pair,
@@ -76,6 +77,7 @@ __all__ = [
     "ClosePairs",
     "Collection",
     "Job",
+    "Layout",
     "Memory",
     "MismatchError",
     "ONE",

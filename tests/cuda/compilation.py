@@ -19,7 +19,8 @@ import numpy as np
 from numba import cuda
 
 from aeon_ene.distances import pairwise_distance
-from aeon_ene.engine.cuda import device
+from aeon_ene.engine.cuda import arrays, device, threads
+from aeon_ene.engine.schedule import auto
 
 
 class Compiled(NamedTuple):
@@ -45,16 +46,23 @@ def compiling():
             kernels[key] = Compiled(function.__name__, to_ptx(function.py_func, key[1:]), task)
 
     stand_ins = {
-        "__init__": lambda gpu, index=None: setattr(gpu, "index", 0),
         "active": lambda gpu: nullcontext(),
         "budget": lambda gpu: 1 << 30,
         "empty": lambda gpu, size, dtype: np.zeros(size, dtype),
         "upload": lambda gpu, value: value,
+        "share": lambda gpu, value: value,
         "download": lambda gpu, value: value,
         "wait": lambda gpu: None,
         "launch": launch,
     }
-    with patch.multiple(device.Gpu, **stand_ins):
+    with patch.object(cuda, "gpus", [SimpleNamespace(MULTIPROCESSOR_COUNT=132)]):
+        gpu = device.Gpu(0)
+    with (
+        patch.multiple(device.Gpu, **stand_ins),
+        patch.object(device, "open_gpu", lambda index: gpu),
+        patch.object(arrays, "open_gpu", lambda index: gpu),
+        patch.object(auto, "_marker", lambda kernels: None),
+    ):
         yield kernels.values()
 
 
@@ -73,7 +81,8 @@ def assemble(ptx):
         def run(*command):
             return subprocess.run(command, capture_output=True, text=True, check=True)
 
-        report = run(tool("ptxas"), "-v", "-arch=sm_90", source, "-o", binary).stderr
+        limit = [f"-maxrregcount={threads.MOST_REGISTERS}"] if "_pair_threads" in ptx else []
+        report = run(tool("ptxas"), "-v", "-arch=sm_90", *limit, source, "-o", binary).stderr
         return report, tool("nvdisasm") and run(tool("nvdisasm"), "-c", binary).stdout
 
 
@@ -94,7 +103,7 @@ def inner_loops(disassembly):
 
 def cell_cost(kernel):
     """Instructions for each cell in the leanest loop that stores matrix rows, and its opcodes."""
-    rows = len(kernel.task[2])
+    rows = len(kernel.task[-1])
     loops = inner_loops(assemble(kernel.ptx)[1])
     sweeps = [c for c in loops if c["LDG"] and c["STG"] and c.total() > 3 * rows * c["STG"]]
     leanest = min(sweeps, key=lambda loop: loop.total() / loop["STG"])
@@ -105,7 +114,7 @@ def thread_kernel(method, dtype, channels=1, **params):
     X = np.zeros((100, channels, 512))
     with compiling() as kernels:
         pairwise_distance(X, X, method=method, dtype=dtype, device="cuda", **params)
-    (kernel,) = (kernel for kernel in kernels if kernel.name == "pair_threads")
+    (kernel,) = (kernel for kernel in kernels if kernel.name == "_pair_threads")
     return kernel
 
 
@@ -125,6 +134,6 @@ if __name__ == "__main__":
         registers = re.search(r"Used (\d+) registers", assemble(kernel.ptx)[0])[1]
         name = f"{method.upper()}, {dtype}" + ", 10% band" * bool(params)
         print(
-            f"| {name} | {len(kernel.task[2])} | {registers} | {cell_cost(kernel)[0]:.1f} |",
+            f"| {name} | {len(kernel.task[-1])} | {registers} | {cell_cost(kernel)[0]:.1f} |",
             flush=True,
         )
