@@ -106,6 +106,14 @@ def test_queries_of_another_length_and_every_neighbour():
         check(X, queries, k, "dtw", window=0.1)
 
 
+@pytest.mark.parametrize("own", [False, True])
+def test_hundreds_of_neighbours_among_ties(own, monkeypatch):
+    monkeypatch.setattr(jobs, "CPU_TILE_PAIRS", 10_000)
+    X = awkward("rounded", 7, 400, 8)
+    for k in 100, 300:
+        check(X, [] if own else X[:9], k, "dtw")
+
+
 def test_search_in_float32():
     X = list(naive.walks(2, 60, 30))
     check(X, [], 2, "dtw", window=0.2, dtype=np.float32)

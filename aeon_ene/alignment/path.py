@@ -5,8 +5,7 @@ from numpy.typing import ArrayLike
 
 from aeon_ene.alignment.ties import settle_tie
 from aeon_ene.datasets.arguments import read_pair
-from aeon_ene.engine import Collection, Job, Runtime, collect, on_device, paths
-from aeon_ene.engine.kernels.layout import Layout
+from aeon_ene.engine import Collection, Job, Layout, Runtime, collect, on_device, paths
 from aeon_ene.measures.catalogue import resolve
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aeon_ene.engine.data.intake import LARGEST_VALUE
-from aeon_ene.engine.data.tiles import Job
+from aeon_ene.engine.data.job import Job
 
 _SHARE = 2.0**-11  # of a cost, that a measure may spend on bounding the error in its samples
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from aeon_ene.engine.data.helpers import cached_attribute
-from aeon_ene.engine.data.job import Job, MismatchError  # noqa: F401 TEMPORARY
+from aeon_ene.engine.data.job import Job
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 from dask.base import tokenize
 from distributed import Client, Future, as_completed, get_worker
@@ -95,7 +96,7 @@ class _Session:
         tokens: dict[int, str] = {}
         publish = self.publish
 
-        class Splitter(pickle.Pickler):
+        class Splitter(cloudpickle.Pickler):
             def persistent_id(self, value: object) -> str | None:
                 if not isinstance(value, Collection):
                     return None

@@ -1,6 +1,7 @@
 """Matrices, searches and lists of pairs: tile the job, run the tiles, join the results."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from math import isqrt
 from typing import NamedTuple, TypeVar
@@ -10,9 +11,9 @@ import numpy as np
 from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.cpu.packing import lane_count
 from aeon_ene.engine.data.job import Job
-from aeon_ene.engine.data.memory import require_memory
+from aeon_ene.engine.data.memory import TooLargeError, require_memory
 from aeon_ene.engine.data.tiles import Tile
-from aeon_ene.engine.kernels.best import Best, empty_best, merge
+from aeon_ene.engine.kernels.best import Best, admit_rows_on_host, empty_best, merge
 from aeon_ene.engine.kernels.shapes import BAND_BUDGET
 from aeon_ene.engine.schedule import workers
 from aeon_ene.engine.schedule.devices import Device, backend_on, find_gpu
@@ -29,6 +30,7 @@ Result = TypeVar("Result")
 CPU_TILE_PAIRS = 1 << 19
 GPU_TILE_PAIRS = 1 << 24
 _FEWEST_ROWS = 16  # of a search's tile, between which each block of references is shared
+_MANY_NEIGHBOURS = 256
 _MOST_SIDE = 1 << 19  # a search numbers a tile's rows and columns in 20 bits
 _REMOTE_BUDGET = 1 << 29  # bytes that any GPU of a cluster is taken to have for one array
 _TILES_FOR_EACH_WORKER = 8  # so that the last tile leaves the others idle only briefly
@@ -143,6 +145,14 @@ def _search_tile(shared: Placed, item: tuple[Tile, Best], halt: np.ndarray) -> B
     return search_tile(backend_on(shared.device, halt), shared.job, *item)
 
 
+def _from_matrix(distances: np.ndarray, k: int) -> Best:
+    """Where the neighbours take nearly as much room, this beats merging them tile by tile."""
+    count = len(distances)
+    best, cases = empty_best(count, k), np.arange(count)
+    admit_rows_on_host(0, count, best, 0, distances.ravel(), (count, 1), cases, cases)
+    return best
+
+
 def nearest(job: Job, k: int, runtime: Runtime) -> Best:
     """The k nearest references of each query; without references, leaving the query out."""
     available = len(job.y) - 1 if job.references is None else len(job.y)
@@ -151,6 +161,9 @@ def nearest(job: Job, k: int, runtime: Runtime) -> Best:
     require_memory(
         16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer"
     )
+    if job.mirrored and k >= max(len(job.y) // 16, _MANY_NEIGHBOURS):
+        with suppress(TooLargeError):
+            return _from_matrix(matrix(job, runtime), k)
     placement = _placement(job, runtime, k)
     tiling, best = _tiling(job, placement, k), empty_best(len(job.x), k)
     items = ((t, Best(*(side.take(t.queries, axis=0) for side in best))) for t in tiling)

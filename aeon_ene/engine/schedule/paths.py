@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from aeon_ene.engine.cpu.paths import PathPlan, Paths, Side, align, scratch_bytes
+from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.memory import require_memory
-from aeon_ene.engine.data.tiles import Job
 from aeon_ene.engine.jit.access import channel_count
 from aeon_ene.engine.kernels.shapes import kernel_form, shapes_of
 from aeon_ene.engine.schedule import workers
