@@ -100,6 +100,8 @@ def _compare(label, data, run, X):
     """Time `run` on X with and without `accelerate`, after a warm-up on a part of it."""
     run(X[:24])
     stock, expected = once(partial(run, X))
+    if stock < 3:  # short enough for one late compilation to distort it
+        stock = min(stock, once(partial(run, X))[0])
     with accelerate():
         run(X[:24])
         ours, found = min((once(partial(run, X)) for _ in range(2)), key=lambda pair: pair[0])
