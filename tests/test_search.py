@@ -11,7 +11,7 @@ from aeon_ene import engine
 from aeon_ene.classification.tuning import settings_grid
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 from aeon_ene.engine import Runtime
-from aeon_ene.engine.cpu import elastic
+from aeon_ene.engine.cpu import elastic, sieve
 from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.data import margins
 from aeon_ene.engine.schedule import chain, grid, jobs, search, workers
@@ -29,6 +29,8 @@ def prune_even_small_jobs():
         patch.setattr(CpuBackend, "traits", CpuBackend.traits._replace(**eager))
         patch.setattr(search, "FEWEST_TO_SCREEN", 0)
         patch.setattr(chain, "FEWEST_SCREENED_CELLS", 0)
+        patch.setattr(sieve, "FEWEST_PAIRS", 0)
+        patch.setattr(sieve, "SMALLEST_CORNER", 8)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield
 
@@ -114,6 +116,13 @@ def test_hundreds_of_neighbours_among_ties(own, monkeypatch):
         check(X, [] if own else X[:9], k, "dtw")
 
 
+def test_the_sieve_rules_out_pairs_whose_ends_differ():
+    X = engine.collect(naive.walks(8, 40, 128), "X")
+    job, (rows, columns) = engine.Job(resolve("dtw", {}), X), np.triu_indices(40, 1)
+    bounds = sieve.SievedPairs(job, np.float64, np.zeros(1, bool)).bounds(rows, columns)
+    assert np.median(bounds / engine.matrix(job, Runtime())[rows, columns]) > 0.4
+
+
 def test_search_in_float32():
     X = list(naive.walks(2, 60, 30))
     check(X, [], 2, "dtw", window=0.2, dtype=np.float32)
@@ -139,6 +148,10 @@ def test_a_bound_never_exceeds_its_distance(dtype, kind, band, seed, lengths, pa
     bounds, _, pitch = search.estimates_of(CpuBackend(np.zeros(1, bool)), job, tile, dtype)
     distances = engine.matrix(job, Runtime())[tile.rows][:, tile.columns]
     assert (bounds.reshape(12, pitch)[:, :12] <= distances).all()
+    second = sieve.SievedPairs(job, dtype, np.zeros(1, bool))
+    if second.corner:
+        bounds = second.bounds(tile.rows.repeat(12), np.tile(tile.columns, 12))
+        assert (bounds <= distances.ravel()).all()
 
 
 @pytest.mark.parametrize("method", ["dtw", "lcss", "cid"])

@@ -9,7 +9,8 @@ from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.symbols import Symbol
 from aeon_ene.engine.jit.tracing import traced
-from aeon_ene.engine.kernels.bounds import BLOCK, Estimates, Estimator, summary_size, trace_estimate
+from aeon_ene.engine.kernels.bounds import BLOCK, Estimates, Estimator, trace_estimate
+from aeon_ene.engine.kernels.summaries import summary_size
 
 
 @traced
@@ -51,7 +52,8 @@ def estimate_in_lanes(estimator: Estimator, tile: Tile, halt: np.ndarray) -> Est
     lead = tile.left % lanes  # columns before the tile's first that share its block
     pitch = round_up(lead + len(tile.columns), lanes)
     bounds, ranks = np.empty((2, height * pitch), dtype)
-    summaries = estimator.x.reshape(-1, summary_size(estimator.channels, estimator.pieces), BLOCK)
+    size = summary_size(estimator.channels, estimator.corner, estimator.pieces)
+    summaries = estimator.x[: round_up(tile.top + height, BLOCK) * size].reshape(-1, size, BLOCK)
     blocks, places = np.divmod(np.arange(tile.top, tile.top + height), BLOCK)
     estimator = estimator._replace(x=np.ascontiguousarray(summaries[blocks, :, places]).ravel())
     rows, out = (tile.top, tile.top + height), Estimates(bounds, ranks, pitch)

@@ -12,11 +12,11 @@ from numpy.typing import DTypeLike
 from aeon_ene.engine.backend import Array, Backend, Pairs, Traits
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.margins import Margin, screen_margin
+from aeon_ene.engine.data.summaries import estimator_of
 from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.kernels import rounds
 from aeon_ene.engine.kernels.best import NO_INDEX, Best, admit_rows, admit_rows_on_host, empty_best
 from aeon_ene.engine.kernels.bounds import Estimates
-from aeon_ene.engine.schedule.summaries import estimator_of
 
 FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
 _EXACT = Margin()

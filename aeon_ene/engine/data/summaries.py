@@ -1,25 +1,20 @@
 """Decide how finely the series of a job are summarised for its bounds, and keep the summaries."""
 
 from math import ceil, log2
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from aeon_ene.engine.backend import Array
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.helpers import ceil_div, round_up
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.margins import rounding
-from aeon_ene.engine.kernels.bounds import (
-    BLOCK,
-    CORNER,
-    Estimator,
-    Recipe,
-    summarise,
-    summary_size,
-)
+from aeon_ene.engine.kernels.bounds import BLOCK, CORNER, Estimator
+from aeon_ene.engine.kernels.layout import OVERREAD
 from aeon_ene.engine.kernels.shapes import kernel_form
+from aeon_ene.engine.kernels.summaries import Recipe, summarise, summary_size
 from aeon_ene.measures.costs import Cost, SquaredCost
 
 _FEWEST_PIECES, _RANKING_PIECES = 16, 32
@@ -27,7 +22,7 @@ _PIECES_IN_A_RADIUS = 16  # finer ones would barely tighten the envelope
 _CELLS_FOR_A_PIECE = 100  # at least, so that bounds cost a few percent of the matrix
 _REMEMBERED = 4  # summaries of each collection
 
-_summaries: WeakKeyDictionary[Collection, dict[Recipe, Array]] = WeakKeyDictionary()
+_summaries: WeakKeyDictionary[Collection, dict[Recipe, Any]] = WeakKeyDictionary()
 
 
 def _usual_lengths(job: Job) -> tuple[int, int]:
@@ -50,47 +45,56 @@ def _share_within_reach(job: Job, shortest: int) -> float:
     return band.window + steps
 
 
-def _recipe(job: Job, dtype: DTypeLike, cost: Cost | None) -> Recipe:
+def _recipe(job: Job, dtype: DTypeLike, cost: Cost | None, corner: int) -> Recipe:
     """Without a `cost`, the summaries only rank."""
     low, usual = _usual_lengths(job)
     longest = max(job.x.longest, job.y.longest)
+    block = BLOCK if corner == CORNER else 1
     if cost is None:
-        return Recipe(min(_RANKING_PIECES, usual), 0, longest + 1, 0, False, 0.0)
-    shortest = max(min(low, job.x.longest), 2 * CORNER)
+        return Recipe(block, corner, min(_RANKING_PIECES, usual), shortest=longest + 1)
+    shortest = max(min(low, job.x.longest), 2 * corner)
     share = min(_share_within_reach(job, shortest), 1.0)
     if not cost.convex:
-        return Recipe(usual, ceil(share * usual), shortest, 1, False, 0.0)
-    useful = max(ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual)), usual // _PIECES_IN_A_RADIUS)
+        return Recipe(block, corner, usual, ceil(share * usual), shortest, heaviest=1)
+    useful = ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual))
+    useful = max(useful, min(usual // _PIECES_IN_A_RADIUS, 2 * _RANKING_PIECES))
     pieces = max(min(useful, job.band_size[0] // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
+    pieces = pieces if corner == CORNER else pieces // 2
     pieces = ceil_div(usual, max(usual // pieces, 1))
     heaviest, slack = ceil_div(longest, pieces), 0.0
     if heaviest > 1:
         error = np.finfo(np.float64).eps * heaviest + 4 * float(np.finfo(dtype).eps)
         error = error * max(job.x.magnitude, job.y.magnitude) + float(np.finfo(dtype).tiny)
         slack = 16.0 ** ceil(log2(error) / 4)  # coarse, so that other queries get the same recipe
-    return Recipe(pieces, ceil(share * pieces), shortest, heaviest, True, slack)
+    return Recipe(block, corner, pieces, ceil(share * pieces), shortest, heaviest, True, slack)
 
 
-def _summary(series: Collection, recipe: Recipe) -> Array:
+def _summary(series: Collection, recipe: Recipe) -> Any:
     known = _summaries.get(series, {})
     if recipe in known:
         return known[recipe]
-    size = round_up(len(series), BLOCK) * summary_size(series.channels, recipe.pieces)
+    size = summary_size(series.channels, recipe.corner, recipe.pieces)
+    size = round_up(len(series), recipe.block) * size + OVERREAD * BLOCK
     summary = series.memory.zeros(size, series.values.dtype)
-    series.memory.each(summarise, len(series), series.layout, series.order, recipe, summary)
+    order = series.order if recipe.block > 1 else np.arange(len(series))
+    series.memory.each(summarise, len(series), series.layout, order, recipe, summary)
     _summaries[series] = dict([*known.items(), (recipe, summary)][-_REMEMBERED:])
     return summary
 
 
-def estimator_of(job: Job, dtype: DTypeLike) -> Estimator:
-    """Its bounds are never above the distances as computed in `dtype`."""
+def estimator_of(job: Job, dtype: DTypeLike, corner: int = CORNER) -> Estimator:
+    """Its bounds are never above the distances as computed in `dtype`.
+
+    With a larger `corner` it is for lists of pairs, and its summaries are laid out by case.
+    """
     least = job.metric.measure.least_cost(max(job.x.longest, job.y.longest))
     cost, factor = least or (None, 0.0)
-    recipe, scalar = _recipe(job, dtype, cost), np.dtype(dtype).type
+    recipe, scalar = _recipe(job, dtype, cost, corner), np.dtype(dtype).type
     return Estimator(
         x=_summary(job.x.cast(dtype), recipe),
         y=_summary(job.y.cast(dtype), recipe),
         channels=job.x.channels,
+        corner=corner,
         pieces=recipe.pieces,
         cost=kernel_form(SquaredCost() if cost is None else cost, 1, dtype),
         factor=scalar(max(factor * (1 - 2 * rounding(job, dtype)), 0)),
