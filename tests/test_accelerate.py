@@ -42,7 +42,7 @@ def calls(monkeypatch):
     def spy(name, operation):
         return lambda *arguments: (names.append(name), operation(*arguments))[1]
 
-    for name in "matrix", "nearest", "pairs", "map":
+    for name in "matrix", "nearest", "pairs", "paths", "map":
         monkeypatch.setattr(engine, name, spy(name, getattr(engine, name)))
     return names
 
@@ -107,7 +107,8 @@ def test_workers_of_a_fork_server_follow_the_setting_of_the_moment(python):
 
 def test_table_functions_keep_aeons_signatures(calls):
     expected = naive.pairwise(X[:2], X, "msm", window=0.2, c=0.1)
-    path = aeon.distances.msm_alignment_path(X[0], X[1], 0.2, True, 0.1)
+    long = naive.walks(4, 2, 100)  # a short pair would stay with aeon
+    path = aeon.distances.msm_alignment_path(*long, 0.2, True, 0.1)
     with accelerate():
         one, many = get_distance_function("msm"), DISTANCES_DICT["msm"]["pairwise_distance"]
         assert inspect.signature(one) == inspect.signature(aeon.distances.msm_distance)
@@ -115,8 +116,8 @@ def test_table_functions_keep_aeons_signatures(calls):
         assert one(y=X[1], x=X[0], c=0.1, window=0.2) == pytest.approx(expected[0, 1])
         np.testing.assert_allclose(many(X[:2], X, 0.2, c=0.1), expected, rtol=1e-9)
         assert calls == ["matrix"]
-        found = aeon.distances.get_alignment_path_function("msm")(X[0], X[1], 0.2, True, 0.1)
-        assert found == (path[0], pytest.approx(path[1]))
+        found = aeon.distances.get_alignment_path_function("msm")(*long, 0.2, True, 0.1)
+        assert found == (path[0], pytest.approx(path[1])) and calls[-1] == "paths"
         with pytest.raises(TypeError, match="multiple values"):
             one(X[0], X[1], 0.2, window=0.3)
         stored = pickle.dumps(one)

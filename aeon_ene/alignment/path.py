@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aeon_ene import engine
 from aeon_ene.alignment.ties import settle_tie
 from aeon_ene.datasets.arguments import read_pair
-from aeon_ene.engine import Collection, Job, Layout, Runtime, collect, on_device, paths
+from aeon_ene.engine import Collection, Job, Layout, Runtime, collect, on_device
 from aeon_ene.measures.catalogue import resolve
 
 
@@ -65,7 +66,7 @@ def alignment_path(
     first, second = read_pair(x, y)
     sides = collect_on_host([first], "x"), collect_on_host([second], "y")
     job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
-    found = paths(job, only, only, Runtime())
+    found = engine.paths(job, only, only, Runtime())
     check_finite(found.distances)
     if found.tied[0]:
         settle_tie(found, 0, job.metric, *(series_of(side.layout, 0) for side in sides))

@@ -97,7 +97,8 @@ def alignment_path(
     if arguments:
         params = _named(stock, arguments, params)
     ordinary = type(x) is np.ndarray is type(y) and x.ndim > 0 and x.shape[:-1] == y.shape[:-1]
-    # aeon's own LCSS and ERP paths go wrong in a band, and it lacks some parameters.
-    if ordinary and not params and x.shape[-1] * y.size < _SMALL_PATH:
-        return stock(x, y)
+    if ordinary and x.shape[-1] * y.size < _SMALL_PATH:
+        faulty = bool(params) and method in ("lcss", "erp")  # in a band
+        if not faulty and params.keys() <= _signature(stock).parameters.keys():
+            return stock(x, y, **params)
     return _ours_or_aeons(alignment.alignment_path, stock, method, (x, y), params)
