@@ -4,106 +4,129 @@ Runs are stored in the folder that AEON_ENE_RESULTS names (default: results), so
 can be run separately and resumed.
 """
 
+import json
 import os
-import tracemalloc
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from aeon.benchmarking.stats import wilcoxon_test
+from aeon.classification.convolution_based import MiniRocketClassifier
 from sklearn.metrics import log_loss
 
-from aeon_ene import ENEPlusClassifier
-from aeon_ene.benchmarking import Dataset, compare
-from aeon_ene.benchmarking.results import file_name, read_result
-from aeon_ene.benchmarking.tables import means
-from aeon_ene.similarity.recipe import RECIPE
+import aeon_ene
+from aeon_ene.estimators.cases import at_least
 
-from harness import GROUPS, header, load, main, once, row, seconds, walks
+from harness import GROUPS, header, load, main, once, row, seconds, times
 
 RESULTS = Path(os.environ.get("AEON_ENE_RESULTS", "results"))
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
-# The only test splits that shaped any default: every other data set by name, and half of the
-# multivariate ones.
-DEVELOPMENT = GROUPS["accuracy"][::2]
-MULTIVARIATE_DEVELOPMENT = ["ArticularyWordRecognition", "Epilepsy", "Handwriting", "Libras"]
+# Neither split of these took any part in choosing the recipe of ENEPlus.
+HELD_OUT = [
+    *GROUPS["accuracy"][1::4],
+    *GROUPS["large"],
+    *["BasicMotions", "NATOPS", "PenDigits", "RacketSports"],
+]
 
-OURS = {
-    "ENEPlus": "ENEPlusClassifier",
-    "ENE": "ENEClassifier",
-    "ENE stacked": "ENEClassifier(rule='stacked')",
-    "EAIW": "EAIWClassifier",
-    "EAIW, paper": "EAIWClassifier(normalise=True)",
-    "StringKernel": "StringKernelClassifier",
+CLASSIFIERS = {
+    "ENEPlus": aeon_ene.ENEPlusClassifier,
+    "MiniRocket": partial(MiniRocketClassifier, random_state=0),
+    "ENE": aeon_ene.ENEClassifier,
+    "ENE stacked": partial(aeon_ene.ENEClassifier, rule="stacked"),
+    "EAIW": aeon_ene.EAIWClassifier,
+    "EAIW, paper": partial(aeon_ene.EAIWClassifier, normalise=True),
+    "StringKernel": aeon_ene.StringKernelClassifier,
+    "EE": aeon_ene.FastElasticEnsemble,
+    "ShapeletEvidence": aeon_ene.ShapeletEvidenceClassifier,
+    "…in the paper's form": partial(
+        aeon_ene.ShapeletEvidenceClassifier, form="list", masses="paper"
+    ),
 }
-PEERS = {"EE": "FastElasticEnsemble", "ROCKET": "RocketClassifier"}
 
 
-def run(names, classifiers, folder, **options):
-    runs = compare(names, classifiers, data=folder, output=RESULTS, **options)
-    assert (runs.error == "").all(), runs.error.max()
-    return runs
+@cache
+def warm_up(label, folder):
+    X, y, queries, _ = load("GunPoint", folder)
+    CLASSIFIERS[label]().fit(X, y).predict_proba(queries)
 
 
-def published(folder):
-    """Published accuracies on the default splits: a CSV file of data sets by classifiers."""
-    return pd.read_csv(Path(folder) / "published_accuracy.csv", index_col=0)
+def result(label, name, folder):
+    path = RESULTS / label / f"{name}.json"
+    if not path.exists():
+        warm_up(label, folder)
+        (X, y, queries, truth), model = load(name, folder), CLASSIFIERS[label]()
+        if label == "MiniRocket":  # it refuses fewer than 9 samples, and PenDigits has 8
+            X, queries = at_least(X, 9), at_least(queries, 9)
+        time, probabilities = once(lambda: model.fit(X, y).predict_proba(queries))
+        figures = {
+            "accuracy": np.mean(model.classes_[probabilities.argmax(axis=1)] == truth),
+            "log_loss": log_loss(truth, probabilities, labels=model.classes_),
+            "seconds": time,
+        }
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(figures))
+    return json.loads(path.read_text())
 
 
-def table(frame, title):
+def run(labels, names, folder):
+    """Each figure as a frame of data sets by classifiers. They take turns on each data set."""
+    results = {(name, label): result(label, name, folder) for name in names for label in labels}
+    frame = pd.DataFrame(results).T
+    return {figure: frame[figure].unstack().loc[names, labels] for figure in frame}
+
+
+def published(folder, names, *columns):
+    """Published accuracies on the default splits, for those columns that have all of `names`."""
+    frame = pd.read_csv(Path(folder) / "published_accuracy.csv", index_col=0)
+    frame = frame.rename(columns={"MiniROCKET": "MiniRocket"})
+    return frame.reindex(names)[list(columns)].dropna(axis=1).add_suffix(r"\*")
+
+
+def table(title, *frames):
+    frame = pd.concat(frames, axis=1)
     header(title, *frame.columns)
-    for name, values in [*frame.iterrows(), ("**Mean**", frame.mean(skipna=False))]:
-        row(
-            name + " †" * (name in DEVELOPMENT + MULTIVARIATE_DEVELOPMENT),
-            *(f"{v:.3f}" for v in values),
-        )
+    for name, values in [*frame.iterrows(), ("**Mean**", frame.mean())]:
+        row(name + " ‡" * (name in HELD_OUT), *(f"{value:.3f}" for value in values))
 
 
-def mean_log_loss(label, names):
-    folder = RESULTS / file_name(label) / "Predictions"
-    results = [read_result(folder / name / "testResample0.csv") for name in names]
-    return np.mean(
-        [log_loss(r.truth, r.probabilities, labels=range(len(r.classes))) for r in results]
+def summary(folder):
+    """ENEPlus against its two peers."""
+    univariate = GROUPS["accuracy"] + GROUPS["large"]
+    groups = {
+        f"`{group}`": GROUPS[group] for group in ("accuracy", "hard", "large", "multivariate")
+    }
+    groups["Held out ‡, univariate"] = [name for name in HELD_OUT if name in univariate]
+    groups["Held out ‡, multivariate"] = [name for name in HELD_OUT if name not in univariate]
+    header(
+        "Group", "Sets", "ENEPlus", "MiniRocket", r"HIVE-COTE 2\*", "Log loss", "Speed-up", "Least"
     )
+    for title, names in groups.items():
+        found = run(["ENEPlus", "MiniRocket"], names, folder)
+        ratios = found["seconds"].MiniRocket / found["seconds"].ENEPlus
+        means = *found["accuracy"].mean(), published(folder, names, "HC2").mean().mean()
+        figures = (f"{value:.3f}" for value in (*means, found["log_loss"].ENEPlus.mean()))
+        row(title, len(names), *figures, times(np.exp(np.log(ratios).mean())), times(ratios.min()))
 
 
 def univariate(folder):
     names = GROUPS["accuracy"]
-    runs = run(names, OURS | PEERS, folder)
-    ours = means(runs, "accuracy")
-    others = published(folder).loc[names, ["1NN-DTW", "EE", "PF2", "ROCKET", "HC2"]].add_suffix("*")
-    scores = pd.concat([ours, others], axis=1).round(4)
-    total = (means(runs, "fit_seconds") + means(runs, "predict_seconds")).sum()
-    held_out = scores.drop(DEVELOPMENT)
-    header(
-        "Classifier",
-        "Mean accuracy",
-        "Held-out half",
-        "Log loss",
-        "Fit and predict",
-        "ENEPlus wins, ties, losses",
-        "Wilcoxon p",
-    )
+    found = run(list(CLASSIFIERS)[:8], names, folder)
+    others = published(folder, names, "1NN-DTW", "EE", "PF2", "MR-Hydra", "HC2")
+    scores, total = pd.concat([found["accuracy"], others], axis=1).round(4), found["seconds"].sum()
+    titles = "Log loss", "Fit and predict", "ENEPlus wins, ties, losses", "Wilcoxon p"
+    header("Classifier", "Mean accuracy", "Held out ‡", *titles)
     for label in scores.mean().sort_values(ascending=False).index:
-        lead = scores.ENEPlus - scores[label]
-        versus = ["", ""]
+        lead, measured, versus = scores.ENEPlus - scores[label], ["", ""], ["", ""]
         if label != "ENEPlus":
             p = wilcoxon_test(scores[["ENEPlus", label]].to_numpy(), ["ENEPlus", label])[0, 1]
             versus = f"{(lead > 0).sum()}, {(lead == 0).sum()}, {(lead < 0).sum()}", f"{p:.2g}"
-        measured = (
-            [f"{mean_log_loss(label, names):.3f}", seconds(total[label])]
-            if label in ours
-            else ["", ""]
-        )
-        row(
-            label.replace("*", r"\*"),
-            f"{scores[label].mean():.3f}",
-            f"{held_out[label].mean():.3f}",
-            *measured,
-            *versus,
-        )
-    table(scores.rename(columns=lambda label: label.replace("*", r"\*")), "Data set")
-    draw(scores, total)
+        if label in total:
+            measured = f"{found['log_loss'][label].mean():.3f}", seconds(total[label])
+        means = scores[label].mean(), scores[label][scores.index.isin(HELD_OUT)].mean()
+        row(label, *(f"{mean:.3f}" for mean in means), *measured, *versus)
+    table("Data set", scores)
+    draw(scores.drop(columns=r"EE\*").rename(columns=lambda label: label.replace("\\", "")), total)
 
 
 def draw(scores, total):
@@ -111,10 +134,7 @@ def draw(scores, total):
     from matplotlib import pyplot
 
     FIGURES.mkdir(exist_ok=True)
-    shown = scores.drop(columns=["EE*", "ROCKET*"])
-    figure = plot_critical_difference(
-        shown.to_numpy(), list(shown.columns), width=8, textspace=1.8
-    )[0]
+    figure, _ = plot_critical_difference(scores.to_numpy(), list(scores), width=8, textspace=1.8)
     figure.savefig(FIGURES / "critical_difference.png", dpi=90, bbox_inches="tight")
     figure, ax = pyplot.subplots(figsize=(7, 4), layout="constrained")
     ax.scatter(total, scores[total.index].mean())
@@ -130,72 +150,16 @@ def draw(scores, total):
 
 
 def multivariate(folder):
-    names, classifiers = GROUPS["multivariate"], {"ENEPlus": OURS["ENEPlus"], "ENE": OURS["ENE"]}
-    classifiers["ShapeletEvidence"] = "ShapeletEvidenceClassifier"
-    classifiers["…in the paper's form"] = "ShapeletEvidenceClassifier(form='list', masses='paper')"
-    others = published(folder).loc[names, ["1NN-DTW-D", "RSF", "ROCKET"]].add_suffix(r"\*")
-    table(
-        pd.concat([means(run(names, classifiers, folder), "accuracy"), others], axis=1),
-        "Multivariate",
-    )
+    names, labels = GROUPS["multivariate"], [*list(CLASSIFIERS)[:3], *list(CLASSIFIERS)[8:]]
+    others = published(folder, names, "1NN-DTW-D", "RSF", "HC2")
+    table("Multivariate", run(labels, names, folder)["accuracy"], others)
 
 
 def other_groups(folder):
-    for group in "large", "unequal":
-        ours = means(
-            run(GROUPS[group], {name: OURS[name] for name in ("ENEPlus", "ENE")}, folder),
-            "accuracy",
-        )
-        others = (
-            published(folder).reindex(GROUPS[group])[["1NN-DTW", "PF2", "ROCKET"]].dropna(axis=1)
-        )
-        table(pd.concat([ours, others.add_suffix(r"\*")], axis=1), group.capitalize())
-
-
-def ablation(folder):
-    variants = {"All members": ENEPlusClassifier()}
-    for left in RECIPE:
-        variants[f"Without `{left}`"] = ENEPlusClassifier([name for name in RECIPE if name != left])
-
-    def training_split(name):
-        X, y, _, _ = load(name, folder)
-        return Dataset(name, X[::2], y[::2], X[1::2], y[1::2])
-
-    columns = {}
-    for title, names in ("Univariate", DEVELOPMENT), ("Multivariate", MULTIVARIATE_DEVELOPMENT):
-        data = [Dataset(name, *load(name, folder)) for name in names]
-        columns[f"{title} †"] = means(compare(data, variants, resamples=3), "accuracy").mean()
-    others = [name for name in GROUPS["accuracy"] if name not in DEVELOPMENT]
-    for title, names in (
-        ("Other univariate", others),
-        ("Larger", GROUPS["large"] + GROUPS["unequal"]),
-    ):
-        runs = compare(list(map(training_split, names)), variants, folds=3)
-        columns[title] = means(runs, "accuracy").mean()
-    header("Ablation", *columns)
-    for label, values in pd.DataFrame(columns).iterrows():
-        row(label, *(f"{value:.4f}" for value in values))
-
-
-def scaling(_):
-    def problem(count):
-        y = np.arange(count) % 4
-        return walks(count, count, 100) + 0.5 * np.sin(np.outer(y + 3, np.arange(100) / 8))[
-            :, None
-        ], y
-
-    header("Training series of length 100", "Fit", "Peak memory", "Test accuracy")
-    ENEPlusClassifier().fit(*problem(100))
-    for count in 5000, 50000:
-        X, y = problem(count)
-        tracemalloc.start()
-        time, model = once(lambda X=X, y=y: ENEPlusClassifier().fit(X, y))
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        accuracy = model.score(*problem(1000))
-        assert accuracy > 0.9
-        row(f"{count:,}", seconds(time), f"{peak / 1e9:.2f} GB", f"{accuracy:.3f}")
+    for group, peer in ("hard", "MiniRocket"), ("large", "MiniRocket"), ("unequal", "ENE"):
+        ours = run(["ENEPlus", peer], GROUPS[group], folder)["accuracy"]
+        table(group.capitalize(), ours, published(folder, GROUPS[group], "1NN-DTW", "HC2"))
 
 
 if __name__ == "__main__":
-    main(__doc__, univariate, multivariate, other_groups, ablation, scaling)
+    main(__doc__, summary, univariate, multivariate, other_groups)

@@ -20,7 +20,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     Parameters
     ----------
     members : sequence of str, optional
-        Some of the names in the manual's table of members; by default, the classifier's and "peaks".
+        Names from the manual's table of members; by default, the classifier's and "peaks".
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many training cases. Every case trains
         the ridge, so past this size time and memory grow linearly.

@@ -16,7 +16,7 @@ _DOUBTFUL, _SURE = 4.0, 8.0
 
 
 def _summaries(sample: Batch) -> list[np.ndarray]:
-    """Of each channel: its course, its steps, its frequencies, and quantiles of values and steps."""
+    """Of each channel: its course, steps and frequencies, and quantiles of values and steps."""
     length = sample.cube.shape[2]
     ranks = np.rint(np.linspace(0, length - 1, _ENTRIES // 2)).astype(int)
     steps = np.diff(sample.cube, prepend=sample.cube[..., :1])

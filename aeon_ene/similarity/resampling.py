@@ -1,7 +1,7 @@
 """Undo, on average, what a change of sampling rate does to a member's view.
 
 A query that is resampled to the training length is smoother than the training cases, which the
-members that look at fine detail would take for a sign of its class. So some references make the same
+members that see fine detail would take for a sign of its class. So some references make the same
 round trip, and each entry of their views is regressed on what it has become. An entry that the trip
 scrambles then stays at its mean.
 """
