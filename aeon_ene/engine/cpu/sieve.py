@@ -107,7 +107,7 @@ class SievedPairs:
         return out[: len(rows)]
 
     def __call__(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
-        if not self.corner or len(rows) < FEWEST_PAIRS or cutoffs[0] == np.inf:
+        if not self.corner or len(rows) <= FEWEST_PAIRS or cutoffs[0] == np.inf:
             return self.compute(rows, columns, cutoffs)
         (kept,) = np.nonzero(self.bounds(rows, columns) <= cutoffs)
         if len(kept) > (1 - _LEAST_RULED_OUT) * len(rows) and len(rows) > 8 * FEWEST_PAIRS:
