@@ -8,7 +8,15 @@ import pytest
 
 from aeon_ene import FastKNeighborsClassifier
 from aeon_ene.distances import distance, nearest_neighbors, pairwise_distance, register_measure
-from aeon_ene.measures import Recurrence, minimum, over_channels, registration, squared
+from aeon_ene.measures import (
+    Recurrence,
+    maximum,
+    minimum,
+    over_channels,
+    registration,
+    squared,
+    where,
+)
 from aeon_ene.measures.catalogue import MEASURES, resolve
 from aeon_ene.measures.costs import SquaredCost
 from aeon_ene.measures.warping import DTW
@@ -52,6 +60,38 @@ def test_a_measure_that_states_no_facts_is_neither_mirrored_nor_pruned():
     for Y in None, X:
         found = nearest_neighbors(X, Y, n_neighbors=2, n_jobs=2, **options)
         np.testing.assert_array_equal(found, naive.neighbours(matrix, 2, leave_out=Y is None))
+
+
+class Plain(Recurrence, NamedTuple("Plain", [("steps", int), ("strict", bool)])):
+    def cell(self, at, diagonal, up, left):
+        x, y = at.x[0], at.y[0]
+        tests = (x == y) * 3 + (x != y) + where(x < y, 0.25, 0) + (1 - (x > y)) + -(x > y)
+        powers = (x - y) ** 2 + (1 + y) ** -1.5 + maximum(0, x - y)
+        return tests + powers + self.steps / 2 + self.strict * x + minimum(diagonal, left, up)
+
+    def finish(self, corner, shorter):
+        return corner + shorter / 2
+
+
+def test_arithmetic_in_a_cell_means_what_it_does_in_python():
+    def expected(x, y):
+        tests = (x == y) * 3 + (x != y) + (0.25 if x < y else 0) + (1 - (x > y)) + -(x > y)
+        return tests + (x - y) ** 2 + (1 + y) ** -1.5 + max(0, x - y) + 1.5 + x + 0.5
+
+    register_measure("plain", Plain)
+    X = np.arange(3.0).reshape(3, 1, 1)
+    matrix = pairwise_distance(X, method="plain", steps=3, strict=True)
+    np.testing.assert_allclose(matrix, [[expected(x, y) for y in range(3)] for x in range(3)])
+
+
+def test_a_branch_on_a_value_is_refused():
+    class Branching(Recurrence, NamedTuple("Branching", [])):
+        def cell(self, at, diagonal, up, left):
+            return up if at.x[0] == at.y[0] else left
+
+    register_measure("branching", Branching)
+    with pytest.raises(Exception, match=r"use where\(\)"):
+        distance([0, 1], [0, 1], "branching")
 
 
 def steps(price):
@@ -99,7 +139,6 @@ def test_parameters_and_their_checks():
     register_measure("own", factory, checks={"rebate": positive})
     assert resolve("own", {"rebate": 2, "times": 3, "c": -1, "window": 0.5}).measure == (6,)
     assert resolve("own", {"mode": "subtract"}).measure == (-1,)
-    assert isinstance(resolve("own", {}).measure.rebate, float)
     register_measure("plain", Lopsided)
     for name, params, message in [
         ("own", {"rebate": 0}, "rebate must be positive"),

@@ -2,14 +2,16 @@
 
 A measure never sees concrete numbers. The engine calls it once, while compiling, on symbols
 that support arithmetic, comparisons, ``abs`` and the functions below. So a measure cannot
-branch on a value with ``if``; it uses `where`. A product that feeds a sum is always rounded
-once, with the sum, which keeps every back end on the same bits.
+branch on a value with ``if``; it uses `where`. A product that feeds a sum is rounded
+once, with the sum, which keeps every back end on the same bits; only an x86 processor without
+FMA rounds it twice.
 
 A *point* is one sample of a series: a number for each channel.
 """
 
 from collections.abc import Callable
 from functools import reduce
+from numbers import Real
 from operator import add
 from typing import Any
 
@@ -19,12 +21,12 @@ Point = Any  # a tuple of symbols, or, with many channels, an object that sums o
 
 def minimum(first: Number, *others: Number) -> Number:
     """The least argument. The result waits least for the last, so put the newest there."""
-    return reduce(lambda a, b: a.minimum(b), others, first)
+    return reduce(lambda a, b: b.minimum(a) if isinstance(a, Real) else a.minimum(b), others, first)
 
 
 def maximum(first: Number, *others: Number) -> Number:
     """The greatest argument."""
-    return reduce(lambda a, b: a.maximum(b), others, first)
+    return reduce(lambda a, b: b.maximum(a) if isinstance(a, Real) else a.maximum(b), others, first)
 
 
 def clip(value: Number, low: Number, high: Number) -> Number:
@@ -67,5 +69,5 @@ def norm(a: Point, b: Point) -> Number:
 
 
 def power(base: Number, exponent: Number) -> Number:
-    """base to a non-negative exponent, with the same bits on every device."""
-    return base.power(exponent)
+    """base to an exponent that is a parameter or a constant, with the same bits on every device."""
+    return base**exponent

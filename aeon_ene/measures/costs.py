@@ -9,10 +9,12 @@ from typing import NamedTuple
 from aeon_ene.measures.algebra import Number, sqrt, square
 
 
-class SquaredCost(NamedTuple("SquaredCost", [])):
+class SquaredCost(NamedTuple):
     """(a − b)²."""
 
-    convex = True
+    @property
+    def convex(self) -> bool:
+        return True
 
     def __call__(self, a: Number, b: Number) -> Number:
         return square(a - b)
@@ -22,10 +24,12 @@ class SquaredCost(NamedTuple("SquaredCost", [])):
         return (1 + 1 / share) * error**2
 
 
-class AbsoluteCost(NamedTuple("AbsoluteCost", [])):
+class AbsoluteCost(NamedTuple):
     """|a − b|."""
 
-    convex = True
+    @property
+    def convex(self) -> bool:
+        return True
 
     def __call__(self, a: Number, b: Number) -> Number:
         return abs(a - b)
@@ -34,10 +38,12 @@ class AbsoluteCost(NamedTuple("AbsoluteCost", [])):
         return error
 
 
-class RootCost(NamedTuple("RootCost", [])):
+class RootCost(NamedTuple):
     """√|a − b|."""
 
-    convex = False
+    @property
+    def convex(self) -> bool:
+        return False
 
     def __call__(self, a: Number, b: Number) -> Number:
         return sqrt(abs(a - b))

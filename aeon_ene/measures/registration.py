@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from math import inf
+from numbers import Real
 
 import numpy as np
 
@@ -43,24 +44,16 @@ def _implied_check(parameter: inspect.Parameter) -> Check:
     return optional(check) if parameter.default is None else check
 
 
-def _checked_fields(fields: tuple) -> tuple:
-    """The same named tuple, if a kernel can read all of it; an int in a float field is a float."""
-    hints = {}
-    for base in reversed(type(fields).__mro__):
-        hints.update(inspect.get_annotations(base))
-    values = []
-    for name, value in fields._asdict().items():  # type: ignore[attr-defined]
+def _check_fields(fields: tuple) -> None:
+    """Refuse a named tuple that a kernel cannot read."""
+    for name, value in zip(getattr(fields, "_fields", ()), fields, strict=True):
         if hasattr(value, "_fields"):
-            value = _checked_fields(value)
-        elif not isinstance(value, int | float | np.number | np.bool_ | np.ndarray | None):
+            _check_fields(value)
+        elif not isinstance(value, Real | np.bool_ | np.ndarray):
             raise TypeError(
                 f"the field {name!r} of {type(fields).__name__} must be a number, an array or a "
                 f"NamedTuple of those, got {value!r}"
             )
-        elif hints.get(name) is float and isinstance(value, int | np.number):
-            value = float(value)
-        values.append(value)
-    return fields._make(values)  # type: ignore[attr-defined]
 
 
 class _Builder:
@@ -86,7 +79,8 @@ class _Builder:
                 f"the factory of {self.name!r} must return a NamedTuple that derives from "
                 f"Recurrence, got {measure!r}"
             )
-        return _checked_fields(measure)
+        _check_fields(measure)
+        return measure
 
 
 def _check_definition(measure: Callable[..., Recurrence]) -> None:

@@ -1,6 +1,6 @@
 """The DTW family: every cell on the path pays the cost of its two samples."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 class Warping(Recurrence):
     """The facts that hold for the whole family."""
 
-    cost: Cost
+    cost: Any
     symmetric = zero_on_self = accumulates = True
 
     def least_cost(self, longest: int) -> tuple[Cost, float]:
@@ -21,7 +21,7 @@ class Warping(Recurrence):
     def drift(self, error: float, channels: int, share: float) -> float | None:
         return channels * self.cost.drift(error, share)
 
-    def floor(self, other: "Warping", lengths: list[int]) -> float:
+    def floor(self, other: Self, lengths: list[int]) -> float:
         return float(type(self.cost) is type(other.cost))
 
 
@@ -39,7 +39,7 @@ class ADTW(Warping, NamedTuple("ADTW", [("cost", Cost), ("warp_penalty", float)]
         warped = minimum(left, up) + self.warp_penalty
         return over_channels(self.cost, at.x, at.y) + minimum(diagonal, warped)
 
-    def floor(self, other: "ADTW", lengths: list[int]) -> float:
+    def floor(self, other: Self, lengths: list[int]) -> float:
         return super().floor(other, lengths) * (self.warp_penalty >= other.warp_penalty)
 
 
@@ -59,7 +59,7 @@ class WDTW(Warping, NamedTuple("WDTW", [("cost", Cost), ("g", float)])):
     def drift(self, error: float, channels: int, share: float) -> None:
         return None  # weights can be so small that any bound would swamp the distance
 
-    def floor(self, other: "WDTW", lengths: list[int]) -> float:
+    def floor(self, other: Self, lengths: list[int]) -> float:
         if not super().floor(other, lengths):
             return 0.0
         ours, theirs = (

@@ -157,7 +157,7 @@ class PairKernel:
         return out[: len(rows)]
 
     def _ragged(self, rows: np.ndarray, columns: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        rows, columns = (np.require(cases, np.int64, "CW") for cases in (rows, columns))
+        rows, columns = (np.require(cases, np.int64, ["C", "W"]) for cases in (rows, columns))
         x, y = Side(self.x.layout, rows, self.x_lanes), Side(self.y.layout, columns, self.y_lanes)
         order = order_by_shape(x, y, self.x.longest, self.lanes)
         out, batch = np.full(len(rows), np.inf, self.dtype), len(rows)

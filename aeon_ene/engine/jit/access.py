@@ -12,7 +12,7 @@ from aeon_ene.measures.views import slope
 
 MOST_UNROLLED_CHANNELS = 6
 
-Channels = Unrolled | Index  # from `channel_count`
+Channels = tuple | Index  # from `channel_count`; a tuple stands for its length
 
 
 class Series(Protocol):

@@ -6,13 +6,15 @@ wins over float64, so a parameter never drags a float32 kernel into double arith
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import mul
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 INDEX = ir.IntType(64)
-_INT32 = ir.IntType(32)
+_INT32, _CONDITION = ir.IntType(32), ir.IntType(1)
 _FLOATS = ir.FloatType(), ir.DoubleType()
 
 
@@ -31,6 +33,8 @@ def _mask(order: Iterable[int]) -> ir.Constant:
 
 def _common_type(operands: Sequence["Operand"]) -> ir.Type:
     symbols = [operand for operand in operands if isinstance(operand, Symbol)]
+    if not symbols:
+        return _FLOATS[1]
     lanes = max(symbol.lanes or 0 for symbol in symbols)
     for element in _FLOATS:
         if any(_element(symbol.kind) == element for symbol in symbols):
@@ -41,7 +45,8 @@ def _common_type(operands: Sequence["Operand"]) -> ir.Type:
 
 def _binary(on_floats: str, on_integers: str, swap: bool = False) -> Callable[..., "Symbol"]:
     def apply(self: "Symbol", other: "Operand") -> "Symbol":
-        a, b = self.unify(other, self) if swap else self.unify(self, other)
+        operands = (other, self) if swap else (self, other)
+        a, b = self.numbers(*operands) if on_floats else self.unify(*operands)
         name = on_floats if _element(a.type) in _FLOATS else on_integers
         return Symbol(self.builder, getattr(self.builder, name)(a, b))
 
@@ -50,7 +55,7 @@ def _binary(on_floats: str, on_integers: str, swap: bool = False) -> Callable[..
 
 def _comparison(operator: str) -> Callable[..., "Symbol"]:
     def apply(self: "Symbol", other: "Operand") -> "Symbol":
-        a, b = self.unify(self, other)
+        a, b = self.numbers(self, other)
         floating = _element(a.type) in _FLOATS
         compare = self.builder.fcmp_ordered if floating else self.builder.icmp_signed
         return Symbol(self.builder, compare(operator, a, b))
@@ -92,8 +97,10 @@ class Symbol:
         if source != element:
             if source in _FLOATS and element in _FLOATS:
                 cast = builder.fptrunc if element == _FLOATS[0] else builder.fpext
-            elif source in _FLOATS or element in _FLOATS:
-                cast = builder.fptosi if source in _FLOATS else builder.sitofp
+            elif source in _FLOATS:
+                cast = builder.fptosi
+            elif element in _FLOATS:
+                cast = builder.uitofp if source.width == 1 else builder.sitofp
             elif source.width > element.width:
                 cast = builder.trunc
             else:
@@ -108,6 +115,13 @@ class Symbol:
     def unify(self, *operands: "Operand") -> list[ir.Value]:
         """The LLVM values of `operands`, in their common type."""
         kind = _common_type(operands)
+        return [self.convert(operand, kind) for operand in operands]
+
+    def numbers(self, *operands: "Operand") -> list[ir.Value]:
+        """Like `unify`, for arithmetic, in which conditions on their own count as 0.0 and 1.0."""
+        kind = _common_type(operands)
+        if _element(kind) == _CONDITION:
+            kind = _shaped(_FLOATS[1], getattr(kind, "count", None))
         return [self.convert(operand, kind) for operand in operands]
 
     def like(self, operand: "Operand") -> "Symbol":
@@ -166,9 +180,12 @@ class Symbol:
     __gt__ = _comparison(">")
     __ge__ = _comparison(">=")
     equals = _comparison("==")
+    # Python's own equality would be False, in silence, whatever the values.
+    __eq__, __ne__ = equals, _comparison("!=")  # type: ignore[assignment]
+    __hash__ = object.__hash__
 
     def __mul__(self, other: "Operand") -> "Symbol":
-        a, b = self.unify(self, other)
+        a, b = self.numbers(self, other)
         if _element(a.type) in _FLOATS:
             return Symbol(self.builder, self.builder.fmul(a, b), factors=(self, other))
         return Symbol(self.builder, self.builder.mul(a, b))
@@ -179,7 +196,7 @@ class Symbol:
         fused = "fma" if self.on_gpu else "fmuladd"
         for product, addend in (other, self), (self, other):
             if isinstance(product, Symbol) and product.factors:
-                return self._call(fused, *self.unify(*product.factors, addend))
+                return self._call(fused, *self.numbers(*product.factors, addend))
         return self._plus(other)
 
     def __sub__(self, other: "Operand") -> "Symbol":
@@ -188,12 +205,12 @@ class Symbol:
         return self._minus(other)
 
     def __rsub__(self, other: "Operand") -> "Symbol":
-        return self.like(other) - self
+        return Symbol(self.builder, self.numbers(other, self)[0]) - self
 
     def __neg__(self) -> "Symbol":
         if self.factors:
             return -self.factors[0] * self.factors[1]
-        return self.like(-0.0)._minus(self)
+        return Symbol(self.builder, self.numbers(-0.0, self)[0])._minus(self)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -204,14 +221,23 @@ class Symbol:
         return self._call("fabs", self.value) if self.floating else self.maximum(-self)
 
     def __bool__(self) -> bool:
-        raise TypeError("a symbol has no value while compiling; use where() in place of if")
+        raise TypeError(
+            "a symbol has no value while compiling; use where(), minimum() and maximum() in place "
+            "of if, min() and max(), and join conditions with & and |"
+        )
 
     def sqrt(self) -> "Symbol":
         return self._call("sqrt", self.value)
 
-    def power(self, exponent: "Symbol") -> "Symbol":
-        """By products and square roots, since libraries disagree on the last bit of pow."""
+    def __pow__(self, exponent: "Operand") -> "Symbol":
+        if isinstance(exponent, int) and 1 <= exponent <= 8:
+            return reduce(mul, [self] * exponent)
         exponent = Symbol(self.builder, self.convert(exponent, _element(self.kind)))
+        result = self._power(abs(exponent))
+        return choose(exponent < 0, lambda: 1 / result, result)
+
+    def _power(self, exponent: "Symbol") -> "Symbol":
+        """By products and square roots, since libraries disagree on the last bit of pow."""
         whole = exponent.index()
         (result,) = fold(0, whole, [self.like(1)], lambda _, state: [state[0] * self])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aeon_ene.engine.jit.access import Writable
 from aeon_ene.engine.jit.compiling import routine
-from aeon_ene.engine.jit.symbols import Symbol, fold
+from aeon_ene.engine.jit.symbols import Symbol, align_stack, fold
 from aeon_ene.engine.jit.tracing import Value, traced
 from aeon_ene.measures.algebra import maximum, minimum, where
 from aeon_ene.measures.catalogue import WIDEST_SHIFT, Band
@@ -63,6 +63,7 @@ def _shifted_diagonals(n: Symbol, m: Symbol, max_shift: Symbol) -> _Bounds:
 def _fill(bounds: _Bounds, n: Symbol, m: Symbol, band: Writable) -> None:
     # A column past the end of y changes nothing before it, and lanes that agree need no masks.
     columns = m.across_lanes(maximum)
+    align_stack(m)
 
     def row(i: Symbol, _: object) -> list[Symbol]:
         start, stop = bounds(i.as_float64())

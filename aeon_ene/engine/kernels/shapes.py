@@ -5,6 +5,7 @@ and a few cells depend on that. The bands here are always those of the distances
 """
 
 from functools import cache, lru_cache
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,16 +126,16 @@ def shapes_of(metric: Metric, ns: np.ndarray, ms: np.ndarray, dtype: DTypeLike) 
 
 
 def kernel_form(measure: Any, channels: int, dtype: DTypeLike) -> Any:
-    """The measure with its floats in `dtype` and each array parameter as a point."""
-    scalar = np.dtype(dtype).type
+    """The measure with its numbers in `dtype` and each array parameter as a point."""
+    scalar: Any = np.dtype(dtype).type
 
     def convert(value: Any) -> Any:
         if isinstance(value, np.ndarray):
             point = np.broadcast_to(value, channels).astype(dtype)
             return tuple(point) if channels <= MOST_UNROLLED_CHANNELS else point
         if hasattr(value, "_fields"):
-            return distinct_class(type(value))._make(map(convert, value))
-        return scalar(value) if isinstance(value, float) else value
+            return distinct_class(value.__class__)(*map(convert, value))
+        return scalar(value) if isinstance(value, Real) and not isinstance(value, bool) else value
 
     with np.errstate(over="ignore"):
         return convert(measure)

@@ -75,7 +75,7 @@ def reach(strip: Strip) -> tuple[Symbol, ...]:
 
 def _blank(measure: Recurrence, stop: Symbol, above: Symbol) -> Symbol:
     """What a cell outside the band holds."""
-    if stop.lanes and measure.outside == inf:  # one instruction for each column, and not three
+    if stop.lanes and measure.outside is inf:  # one instruction for each column, and not three
         return maximum(above, where(stop < 0, above.like(-inf), inf))
     return where(stop < 0, above, measure.outside)
 
@@ -192,7 +192,8 @@ def finish(measure: Recurrence, pair: Pair, corner: Symbol, cutoff: Symbol) -> S
     """The distance from the last cell, or infinity if that cell is dead."""
     if measure.closing:
         corner += measure.closing(_last_point(pair.x, pair.n), _last_point(pair.y, pair.m))
-    return where(corner <= cutoff, measure.finish(corner, minimum(pair.n, pair.m)), inf)
+    shorter = corner.like(minimum(pair.n, pair.m))
+    return where(corner <= cutoff, measure.finish(corner, shorter), inf)
 
 
 @routine
