@@ -132,6 +132,7 @@ def test_many_channels_against_a_query_that_the_lanes_share(monkeypatch):
         assert pairwise_distance(X, Y, method="dtw", **band).tolist() == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*channels of one sample")
 @pytest.mark.parametrize("method", naive.LOCKSTEP)
 @given(
     seed=seeds,
