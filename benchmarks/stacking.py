@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from accuracy import HELD_OUT
 from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.clustering import KASBA
 from aeon.datasets import load_regression
@@ -17,7 +18,6 @@ from aeon_ene import ENEPlusClassifier, ENEPlusClusterer, ENEPlusRegressor
 from aeon_ene.distances import nearest_neighbors
 from aeon_ene.estimators.cases import resampled, z_normalised
 
-from accuracy import HELD_OUT
 from harness import GROUPS, fastest, header, load, main, once, row, seconds, times, walks
 
 AWKWARD = GROUPS["accuracy"][1::4]  # held out from the recipe

@@ -50,15 +50,50 @@ def test_neighbours_are_numbered_as_in_the_training_data(model):
     assert itself["query"].nunique() == 10 and (itself.neighbour == itself["query"]).all()
 
 
-def test_influences_add_up_to_the_score_of_the_predicted_class():
-    model = aeon_ene.ENEPlusClassifier().fit(X, y)
-    table, stack = model.influences(queries, n_cases=20), model._stack
-    predicted = np.searchsorted(model.classes_, model.predict(queries))
-    score = table.groupby("query").contribution.sum() + stack.fit.intercepts[predicted]
-    expected = 1 / (1 + np.exp(-stack.fit.sharpness * (2 * score - 1)))  # the two scores sum to 1
-    np.testing.assert_allclose(model.predict_proba(queries).max(axis=1), expected, atol=1e-6)
-    top = model.influences(queries, n_cases=2)
-    assert (top.label == top.prediction).all() and (y[top.case] == top.label).all()
+@pytest.mark.parametrize(
+    "model", [aeon_ene.ENEPlusClassifier(), aeon_ene.ENEClassifier(["cid"], rule="stacked")]
+)
+def test_the_most_influential_case_is_the_one_that_a_query_resembles(model):
+    walks, labels = naive.walks(3, 40, 30), np.arange(40) % 2
+    labels[walks[:, 0, 9] > 0] = 2
+    near = walks + 0.02 * np.random.default_rng(0).normal(size=walks.shape)
+    top = model.fit(walks, labels).influences(near, n_cases=1)
+    assert (top.prediction == model.predict(near)).all() and (top.label == top.prediction).all()
+    agreeing = top[top.prediction == labels]
+    assert len(agreeing) > 20 and np.mean(agreeing.case == agreeing["query"]) > 0.75
+
+
+def test_importance_finds_the_channel_and_the_span_that_tell_the_class():
+    series, labels = np.random.default_rng(0).normal(size=(41, 3, 64)), np.arange(41) % 2
+    series[labels == 0, 1, 40:48] += 4
+    model = aeon_ene.ENEPlusClassifier().fit(series[:40], labels[:40])
+    table = model.importance(series[40], n_spans=8)
+    first, second = table.nlargest(2, "importance").itertuples()
+    assert (first.channel, first.start, first.stop) == (1, 40, 48) and second.channel == 1
+    assert table[table.channel != 1].importance.abs().max() < 0.1 * first.importance
+    ax = plotting.plot_importance(model, series[40], n_spans=8)
+    ax.figure.canvas.draw()
+    np.testing.assert_array_equal(ax.collections[0].get_array().ravel(), table.importance)
+
+
+def test_the_plot_of_a_neighbour_takes_every_member_of_ene_plus():
+    model = aeon_ene.ENEPlusClassifier(max_references=10).fit(X, y)
+    for row in model.explain(queries[:1]).itertuples():
+        ax = plotting.plot_neighbour(model, queries[0], row.member)
+        assert np.ptp(ax.lines[1].get_ydata() - X[row.neighbour, 0]) < 1e-9
+        assert (len(ax.collections[0].get_segments()) >= 28) == row.member.startswith("warped")
+        plotting.pyplot.close(ax.figure)
+
+
+@pytest.mark.parametrize("model", [aeon_ene.ENEPlusClusterer(2), aeon_ene.SampledKMeans(2)])
+def test_the_plot_of_clusters_draws_each_centre_over_its_cases(model):
+    ax = plotting.plot_clusters(model.fit(X), X)
+    ax.figure.canvas.draw()
+    drawn = [len(lines.get_segments()) for lines in ax.collections]
+    assert drawn == np.bincount(model.predict(X)).tolist()
+    for line, centre in zip(ax.lines, model.cluster_centers_, strict=True):
+        assert np.corrcoef(line.get_ydata(), centre[0])[0, 1] == pytest.approx(-1)  # y runs down
+    assert len(plotting.plot_clusters(model, X[:1]).lines) == 2  # one cluster is empty
 
 
 def test_the_plot_of_a_neighbour_draws_the_warping_path():

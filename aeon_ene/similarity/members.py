@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aeon_ene import engine
+from aeon_ene.distances import alignment_path
 from aeon_ene.engine import Runtime
-from aeon_ene.estimators.cases import Cases, Series, lengths_of, median_length, select
+from aeon_ene.estimators.cases import Cases, Series, lengths_of, median_length, resampled, select
 from aeon_ene.estimators.stored import State, from_plain, to_plain
 from aeon_ene.measures.catalogue import Metric, resolve
 from aeon_ene.similarity import resampling, standards
@@ -158,6 +159,18 @@ class Members:
                 for rate, cases in resampled_from.items():
                     views[cases] = self._correction(name, rate)(views[cases])
             yield views
+
+    def aligned(self, name: str, query: np.ndarray, reference: int) -> tuple[np.ndarray, ...]:
+        """A query, a reference, and the pairs of their samples that a member's warping joins."""
+        member, both = self.by_name[name], [query, self.X[reference]]
+        if member.distance != "adtw":
+            return *both, np.empty((0, 2), int)
+        views = member.standard(member.view(self.intake(both)))
+        path = np.array(alignment_path(views[0], views[1], member.distance, **member.params)[0])
+        edges = np.append(member.view.starts, self.intake.length)
+        middles = (edges[:-1] + edges[1:] - 1) // 2
+        pieces = (path + member.view.slopes).clip(max=len(middles) - 1)
+        return *resampled(both, self.intake.length), middles[pieces]
 
     def _correction(self, name: str, rate: int) -> Correction:
         if (name, rate) not in self._corrections:

@@ -18,7 +18,7 @@ from aeon_ene.similarity.standards import Standard
 def even_starts(length: int, most: int) -> np.ndarray:
     """Where each of at most `most` nearly equal pieces starts."""
     pieces = min(length, most)
-    return np.arange(pieces) * length // pieces
+    return np.arange(pieces) * length // max(pieces, 1)
 
 
 class Outline(NamedTuple):
