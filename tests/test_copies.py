@@ -112,22 +112,22 @@ def test_ene_learns_its_window_and_error_rates_by_group():
 @pytest.mark.parametrize("cls", SUPERVISED)
 def test_no_estimate_learns_coin_flips_from_copies_or_from_a_group(cls):
     random = np.random.default_rng(0)
-    cases, flips = random.normal(size=(32, 1, 16)), np.tile(np.arange(32) % 2, 2)
+    cases, flips = random.normal(size=(64, 1, 16)), np.tile(np.arange(64) % 2, 2)
     cases, model = noisy(np.vstack([cases, cases]), 1e-3), cls._create_test_instance()
-    order = random.permutation(64)
+    order = random.permutation(128)
 
     def accuracy(**keywords):
         found = model.fit_predict(cases[order], flips[order], **keywords)
         return np.mean(np.rint(found) == flips[order])
 
     if cls is FastElasticEnsemble:  # it keeps aeon's answers
-        assert accuracy(cv_size=4) > 0.75 > accuracy(cv_size=4, groups=order % 32)
+        assert accuracy(cv_size=4) > 0.75 > accuracy(cv_size=4, groups=order % 64)
         assert not model.error_rates_.any()
     else:
         assert accuracy() < 0.75
     with pytest.raises(TypeError, match="unexpected keyword 'group'; it takes cv_size, groups"):
         accuracy(group=order)
-    with pytest.raises(ValueError, match="X has 64 and groups has 5"):
+    with pytest.raises(ValueError, match="X has 128 and groups has 5"):
         accuracy(groups=order[:5])
 
 
