@@ -169,6 +169,7 @@ def test_progress(capsys):
         ({"init": "forgy"}, "init must be one of"),
         ({"init": X[:3]}, "init must hold 8 series of 1 channels, got 3 of 1"),
         ({"init": X[:8] * np.nan}, "case 0 of init contains NaN"),
+        ({"distance": "dwt"}, "distance must be one of"),
         ({"distance": "euclidean"}, "use averaging_method='mean'"),
         ({"distance_params": {"windw": 0.1}}, "no parameter 'windw'"),
         ({"average_params": {"windw": 0.1}}, "no parameter 'windw'"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from aeon.clustering import TimeSeriesKMeans
-from aeon.distances import pairwise_distance
+from aeon.distances import get_distance_function_names, pairwise_distance
 from sklearn.utils import check_random_state
 
 from aeon_ene import engine
@@ -137,6 +137,8 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
                 "algorithm='refine' needs a distance of aeon-ene's, averaging_method='ba' and no "
                 "average_params"
             )
+        if not callable(self.distance) and not on_engine(self.distance):
+            one_of("distance", self.distance, get_distance_function_names())
         if isinstance(self.init, str):
             one_of("init", self.init, INITS)
         if not callable(self.averaging_method):

@@ -68,6 +68,8 @@ class Machine(_Record):
         svc = SVC(kernel="precomputed").fit(np.eye(len(classes)), classes)
         svc.support_, svc._n_support = np.arange(size, dtype=np.int32), self.counts
         svc._dual_coef_, svc._intercept_ = np.ascontiguousarray(self.coefficients), self.intercepts
+        if len(self.counts) > 2:  # libSVM gives the vote of a zero decision to the second class
+            svc._intercept_ = np.nextafter(self.intercepts, -np.inf)
         svc.shape_fit_, svc.n_features_in_ = (size, size), size
         return svc
 
