@@ -15,12 +15,11 @@ from aeon_ene.measures.checks import number, one_of
 def _nearest_on(
     shared: tuple[Collection, Collection], interval: tuple[int, int], runtime: Runtime
 ) -> np.ndarray:
-    queries, references = shared
     window = slice(interval[0], interval[1] + 1)
-    sides = (
-        collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in (queries, references)
+    queries, references = (
+        collect(side.cube()[:, window].transpose(0, 2, 1), "X") for side in shared
     )
-    return engine.nearest(Job(resolve("dtw", {}), *sides), 1, runtime).indices[:, 0]
+    return engine.nearest(Job(resolve("dtw", {}), queries, references), 1, runtime).indices[:, 0]
 
 
 class EAIWClassifier(EngineClassifier):

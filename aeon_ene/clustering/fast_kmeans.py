@@ -116,10 +116,13 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
             n_jobs=n_jobs,
         )
 
+    @property
+    def _averaged_under(self) -> Any:
+        return (self.average_params or {}).get("distance", self.distance)
+
     def _runs_on_engine(self) -> bool:
-        averaged_under = (self.average_params or {}).get("distance", self.distance)
         known_average = self.averaging_method in ("mean", *_BARYCENTRES)
-        return on_engine(self.distance) and on_engine(averaged_under) and known_average
+        return on_engine(self.distance) and on_engine(self._averaged_under) and known_average
 
     def _can_refine(self) -> bool:
         plain = self.averaging_method in ("ba", "petitjean") and not self.average_params
@@ -153,10 +156,9 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
                 )
             return
         resolve(self.distance, self.distance_params or {})
-        averaged_under = (self.average_params or {}).get("distance", self.distance)
-        if self.averaging_method != "mean" and resolve(averaged_under, {}).band is None:
+        if self.averaging_method != "mean" and resolve(self._averaged_under, {}).band is None:
             raise ValueError(
-                f"{averaged_under!r} does not warp, so it has no barycentre; use "
+                f"{self._averaged_under!r} does not warp, so it has no barycentre; use "
                 "averaging_method='mean'"
             )
 

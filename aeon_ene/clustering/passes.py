@@ -139,9 +139,9 @@ def pool(
     k = setup.n_clusters
     if setup.means:
         points = joined([centres, *missed])
-        pooled, starts = np.array(points.cases), min(_STARTS, len(points.cases) - k + 1)
-        found = _k_means(pooled, points.weights, k, n_init=starts, random_state=setup.seed)
-        return found.cluster_centers_.reshape(k, *pooled.shape[1:]), None
+        means, starts = np.array(points.cases), min(_STARTS, len(points.cases) - k + 1)
+        found = _k_means(means, points.weights, k, n_init=starts, random_state=setup.seed)
+        return found.cluster_centers_.reshape(k, *means.shape[1:]), None
     # A medoid is a poor stand-in for its cluster, so sampled cases judge, and are candidates too.
     random, most = np.random.default_rng(setup.seed), max(_MOST_FOR_MEDOIDS, k)
     drawn, kept = (
