@@ -121,15 +121,15 @@ def test_refining_takes_one_step_for_each_iteration_and_only_goes_down(monkeypat
 
 
 def test_memory_is_linear_in_the_cases():
-    series, model = naive.walks(3, 8000, 14), FastKMeans(200, "first", "dtw", n_init=1, max_iter=1)
-    model.fit(series[:3000])
+    series, model = naive.walks(3, 2000, 14), FastKMeans(400, "first", "dtw", n_init=1, max_iter=1)
+    model.fit(series)
     peaks = []
     for data in series, np.tile(series, (4, 1, 1)):
         tracemalloc.start()
         model.fit(data)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] - peaks[0] < 3 * len(series) * 200 * 8 / 2  # half of the matrix's growth
+    assert peaks[1] - peaks[0] < 3 * len(series) * 400 * 8 / 2  # half of the matrix's growth
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

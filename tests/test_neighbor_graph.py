@@ -50,7 +50,7 @@ MATRIX = pairwise_distance(X, method="dtw")
 
 @pytest.mark.filterwarnings("error::sklearn.exceptions.EfficiencyWarning")
 def test_dbscan_on_a_radius_graph_is_dbscan_on_the_matrix():
-    radius = np.quantile(MATRIX, 0.08)
+    radius = np.quantile(MATRIX, 0.45)
     dbscan = DBSCAN(radius, min_samples=4, metric="precomputed")
     expected = dbscan.fit_predict(MATRIX)
     assert len(set(expected)) > 2
