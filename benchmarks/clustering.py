@@ -58,7 +58,9 @@ def algorithms(folder):
 
 def large(_):
     """Run it alone: the peak is that of the whole process."""
-    X, model = walks(0, 300_000, 48), FastKMeans(10, distance="dtw", n_init=1, random_state=0)
+    X, model = np.empty((300_000, 1, 48)), FastKMeans(10, distance="dtw", n_init=1, random_state=0)
+    for seed, part in enumerate(np.split(X, 30)):  # in parts, or making them would set the peak
+        part[:] = walks(seed, len(part), 48)
     model.clone().set_params(algorithm="refine", max_iter=2).fit(X[:30_000])
     elapsed = once(partial(model.fit, X))[0]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kilobytes

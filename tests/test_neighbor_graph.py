@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN, SpectralClustering
 from sklearn.manifold import TSNE, Isomap, SpectralEmbedding
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
@@ -53,7 +54,7 @@ def test_dbscan_on_a_radius_graph_is_dbscan_on_the_matrix():
     radius = np.quantile(MATRIX, 0.45)
     dbscan = DBSCAN(radius, min_samples=4, metric="precomputed")
     expected = dbscan.fit_predict(MATRIX)
-    assert len(set(expected)) > 2
+    assert adjusted_rand_score(y, expected) == 1
     pipeline = make_pipeline(NeighborsTransformer(radius=radius), dbscan)
     np.testing.assert_array_equal(pipeline.fit_predict(X), expected)
 

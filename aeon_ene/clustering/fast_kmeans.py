@@ -116,6 +116,9 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
             n_jobs=n_jobs,
         )
 
+    def _checked(self, X: object, copy: bool) -> Series:
+        return super()._checked(X, copy=False)  # a model keeps only its centres
+
     @property
     def _averaged_under(self) -> Any:
         return (self.average_params or {}).get("distance", self.distance)
