@@ -66,6 +66,7 @@ def test_aeons_answers(params, stock, monkeypatch):
     assert_same(ours, theirs)
     queries = naive.walks(1, 9, 14)
     np.testing.assert_array_equal(ours.predict(queries), theirs.predict(queries))
+    monkeypatch.setattr(lloyd, "_VALUES_AT_ONCE", 100)
     threaded = FastKMeans(**params, n_jobs=2).fit(X)
     np.testing.assert_array_equal(threaded.cluster_centers_, ours.cluster_centers_)
 

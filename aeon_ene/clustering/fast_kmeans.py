@@ -11,7 +11,7 @@ from aeon.distances import get_distance_function_names, pairwise_distance
 from sklearn.utils import check_random_state
 
 from aeon_ene import engine
-from aeon_ene.clustering.lloyd import Clustering, EmptyClusterError, Lloyd
+from aeon_ene.clustering.lloyd import Clustering, EmptyClusterError, Lloyd, nearest_centres
 from aeon_ene.clustering.seeding import INITS, first_centres
 from aeon_ene.clustering.updates import Barycentres, Centres, Means, Steps, Update
 from aeon_ene.estimators.base import ANY_SERIES
@@ -254,7 +254,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         if not on_engine(self._distance[0]):
             return self._distances(X).argmin(axis=1)
         with self._progress.stage("predict"):
-            return engine.nearest(self._job(X), 1, self._runtime).indices[:, 0]
+            return nearest_centres(self._job(X), self._runtime)[0]
 
     def transform(self, X: object) -> np.ndarray:
         """The `distance` from each case of X to each centre, of shape (n_cases, n_clusters)."""

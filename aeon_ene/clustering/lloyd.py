@@ -1,10 +1,11 @@
 """Lloyd's algorithm: assign the cases and update the centres, until nothing is gained."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from aeon_ene import engine
 from aeon_ene.alignment import NoPathError
@@ -13,6 +14,7 @@ from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import Metric
 
 _LEAST_RELATIVE_GAIN = 1e-4  # of an iteration of `descend`
+_VALUES_AT_ONCE = 1 << 22  # a search keeps summaries that are several times its queries in size
 
 
 class EmptyClusterError(ValueError):
@@ -24,6 +26,19 @@ class Clustering(NamedTuple):
     labels: np.ndarray
     inertia: float
     n_iter: int
+
+
+def nearest_centres(job: engine.Job, runtime: engine.Runtime) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest reference of each query, and its distance."""
+    cases = job.queries
+    step = max(_VALUES_AT_ONCE // (cases.longest * cases.channels), 1)
+    jobs: Iterable[engine.Job] = [job]
+    if len(cases) > step:
+        blocks = (np.arange(rows.start, rows.stop) for rows in gen_batches(len(cases), step))
+        jobs = (replace(job, queries=cases.take(block)) for block in blocks)
+    found = [engine.nearest(part, 1, runtime) for part in jobs]
+    labels = np.concatenate([best.indices[:, 0] for best in found])
+    return labels, np.concatenate([best.distances[:, 0] for best in found])
 
 
 @dataclass(frozen=True)
@@ -41,8 +56,8 @@ class Lloyd:
         """While a cluster is empty, the case that is farthest from its centre takes it over."""
         centres = list(centres)
         for _ in range(len(centres) + 1):
-            found = engine.nearest(Cases(centres).job(self.metric, self.cases), 1, self.runtime)
-            labels, distances = found.indices[:, 0], found.distances[:, 0]
+            job = Cases(centres).job(self.metric, self.cases)
+            labels, distances = nearest_centres(job, self.runtime)
             if np.isinf(distances.max()):
                 raise NoPathError
             sizes = np.bincount(labels, minlength=len(centres))
