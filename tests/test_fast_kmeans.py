@@ -121,6 +121,18 @@ def test_refining_takes_one_step_for_each_iteration_and_only_goes_down(monkeypat
     assert_same(FastKMeans(3, **params).fit(X), last)
 
 
+def test_refining_starts_on_a_sample_that_keeps_a_small_cluster(monkeypatch):
+    series = naive.walks(4, 2000, 14)
+    series[7] += 1000
+    model = FastKMeans(3, series[[0, 1, 7]], "dtw", n_init=1, algorithm="refine")
+    whole = model.clone().fit(series)
+    monkeypatch.setattr(lloyd, "_MOST_UNSAMPLED", 100)
+    model.fit(series)
+    assert model.n_iter_ < whole.n_iter_ and model.inertia_ < 1.05 * whole.inertia_
+    assert np.flatnonzero(model.labels_ == 2).tolist() == [7]
+    np.testing.assert_array_equal(model.labels_, model.transform(series).argmin(axis=1))
+
+
 def test_memory_is_linear_in_the_cases():
     series, model = naive.walks(3, 2000, 14), FastKMeans(400, "first", "dtw", n_init=1, max_iter=1)
     model.fit(series)

@@ -1,6 +1,5 @@
 """aeon's k-means with elastic distances and averages, on the engine."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import Any
@@ -11,9 +10,9 @@ from aeon.distances import get_distance_function_names, pairwise_distance
 from sklearn.utils import check_random_state
 
 from aeon_ene import engine
-from aeon_ene.clustering.lloyd import Clustering, EmptyClusterError, Lloyd, nearest_centres
+from aeon_ene.clustering.lloyd import Clustering, EmptyClusterError, Lloyd, last_of, nearest_centres
 from aeon_ene.clustering.seeding import INITS, first_centres
-from aeon_ene.clustering.updates import Barycentres, Centres, Means, Steps, Update
+from aeon_ene.clustering.updates import Barycentres, Centres, Means, Update
 from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Cases, Series, median_length, resampled
 from aeon_ene.estimators.clusterer import EngineClusterer
@@ -176,20 +175,15 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         centres = [np.array(centre, float, ndmin=2) for centre in given]
         return centres if metric.band else list(resampled(centres, cases.median_length))
 
-    def _update(
-        self, cases: Cases, metric: Metric, random: np.random.RandomState, refining: bool
-    ) -> Update:
+    def _update(self, cases: Cases, metric: Metric, random: np.random.RandomState) -> Update:
         if self.averaging_method == "mean":
             return Means(resampled(cases.X, cases.median_length))
-        collection = cases.job(metric).queries
-        if refining:
-            return Steps(collection, metric, self.n_jobs)
         keywords = {"distance": self.distance, "method": "petitjean", "random_state": random}
         keywords |= self.average_params or {}
         keywords.pop("n_jobs", None)
         if self.averaging_method != "ba":
             keywords["method"] = self.averaging_method
-        return Barycentres(collection, keywords, self.n_jobs)
+        return Barycentres(cases.job(metric).queries, keywords, self.n_jobs)
 
     def _counted(self, steps: Iterable[Step], name: str, most: int) -> Iterable[Step]:
         """A bar for the steps alone: the jobs inside them are too many and too short for theirs."""
@@ -202,17 +196,17 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         large = len(X) > MOST_CASES_TO_RESTART and self._can_refine()
         refining = self.algorithm == "refine" or (self.algorithm == "auto" and large)
         random = check_random_state(self.random_state)
-        update = self._update(cases, metric, random, refining)
-        lloyd = Lloyd(cases, metric, update, self.max_iter, self.tol, self._runtime)
+        update = self._update(cases, metric, random)
+        lloyd = Lloyd(cases, metric, self.max_iter, self.tol, self._runtime)
         for _ in self._counted(range(self.n_init), "starts", self.n_init):
             if isinstance(self.init, str):
                 k = self.n_clusters
                 centres = first_centres(self.init, cases, k, metric, self._runtime, random)
             else:
                 centres = self._given_centres(cases, metric)
-            iterations = lloyd.descend(centres) if refining else lloyd.iterate(centres)
+            iterations = lloyd.descend(centres) if refining else lloyd.iterate(centres, update)
             try:
-                yield deque(self._counted(iterations, "iterations", self.max_iter), maxlen=1).pop()
+                yield last_of(self._counted(iterations, "iterations", self.max_iter))
             except EmptyClusterError:
                 continue
 

@@ -1,5 +1,6 @@
 """Lloyd's algorithm: assign the cases and update the centres, until nothing is gained."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,12 +9,14 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from aeon_ene import engine
-from aeon_ene.alignment import NoPathError
-from aeon_ene.clustering.updates import Centres, Update, fingerprint
+from aeon_ene.alignment import NoPathError, petitjean_step
+from aeon_ene.clustering.updates import Centres, Update, fingerprint, members_of
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import Metric
 
 _LEAST_RELATIVE_GAIN = 1e-4  # of an iteration of `descend`
+_MOST_UNSAMPLED = 5000  # cases for each cluster, above which `descend` starts on a sample
+_SAMPLING_STEP = 10
 _VALUES_AT_ONCE = 1 << 22  # a search keeps summaries that are several times its queries in size
 
 
@@ -26,6 +29,10 @@ class Clustering(NamedTuple):
     labels: np.ndarray
     inertia: float
     n_iter: int
+
+
+def last_of(iterations: Iterable[Clustering]) -> Clustering:
+    return deque(iterations, maxlen=1).pop()
 
 
 def nearest_centres(job: engine.Job, runtime: engine.Runtime) -> tuple[np.ndarray, np.ndarray]:
@@ -47,7 +54,6 @@ class Lloyd:
 
     cases: Cases
     metric: Metric
-    update: Update
     max_iter: int
     tol: float
     runtime: engine.Runtime
@@ -66,7 +72,7 @@ class Lloyd:
             centres[sizes.argmin()] = self.cases.X[distances.argmax()]
         raise EmptyClusterError
 
-    def iterate(self, centres: Centres) -> Iterator[Clustering]:
+    def iterate(self, centres: Centres, update: Update) -> Iterator[Clustering]:
         """aeon's loop, which ends when the inertia changes by less than `tol` either way.
 
         Elastic averages need not lower the inertia, so the labels often go round in a cycle until
@@ -76,24 +82,43 @@ class Lloyd:
         yield current
         while current.n_iter < self.max_iter:
             previous = current
-            current = self._assign(self.update(current.labels, current.centres), current.n_iter + 1)
+            current = self._assign(update(current.labels, current.centres), current.n_iter + 1)
             if abs(previous.inertia - current.inertia) < self.tol:
                 yield current
                 return
-            if self.update.from_labels_alone:
+            if update.from_labels_alone:
                 state = fingerprint(previous.labels), previous.inertia
                 if period := current.n_iter - seen.setdefault(state, current.n_iter):
                     remaining = (self.max_iter - current.n_iter) % period
                     current = current._replace(n_iter=self.max_iter - remaining)
             yield current
 
+    def _stepped(self, current: Clustering) -> Centres:
+        """Each centre after one step of Petitjean's method."""
+        cases, runtime = self.cases.job(self.metric).queries, self.runtime._replace(device="cpu")
+        clusters = members_of(current.labels, len(current.centres))
+        return [
+            petitjean_step(cases.take(members), centre, self.metric, runtime)
+            for members, centre in zip(clusters, current.centres, strict=True)
+        ]
+
+    def _from_a_sample(self, current: Clustering) -> Centres:
+        """The centres that a share of each cluster descends to, which saves most iterations."""
+        clusters = members_of(current.labels, len(current.centres))
+        sample = np.concatenate([members[::_SAMPLING_STEP] for members in clusters])
+        smaller = replace(self, cases=self.cases.subset(np.sort(sample)))
+        return last_of(smaller.descend(current.centres)).centres
+
     def descend(self, centres: Centres) -> Iterator[Clustering]:
-        """End when the inertia falls by little, and never take an iteration that raises it."""
+        """Step until the inertia falls by little. An iteration that raises it is not taken."""
         current = self._assign(centres, 1)
         yield current
+        if self.max_iter > 1 and len(self.cases) > _MOST_UNSAMPLED * len(centres):
+            sampled = self._assign(self._from_a_sample(current), 2)
+            current = min(current, sampled, key=lambda clustering: clustering.inertia)
+            yield current
         while current.n_iter < self.max_iter:
-            previous = current
-            current = self._assign(self.update(current.labels, current.centres), current.n_iter + 1)
+            previous, current = current, self._assign(self._stepped(current), current.n_iter + 1)
             gain = previous.inertia - current.inertia
             if gain >= 0:
                 yield current

@@ -1,4 +1,4 @@
-"""The ways in which k-means gets new centres from its clusters."""
+"""The ways in which aeon's k-means gets new centres from its clusters."""
 
 from collections.abc import Mapping
 from hashlib import blake2b
@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.alignment import aeon_average, petitjean_step
+from aeon_ene.alignment import aeon_average
 from aeon_ene.engine import Collection, Runtime
-from aeon_ene.measures.catalogue import Metric
 
 Centres = list[np.ndarray]
 
@@ -20,7 +19,7 @@ def fingerprint(values: np.ndarray) -> bytes:
     return blake2b(values.tobytes(), digest_size=16).digest()
 
 
-def _members(labels: np.ndarray, k: int) -> list[np.ndarray]:
+def members_of(labels: np.ndarray, k: int) -> list[np.ndarray]:
     order = np.argsort(labels, kind="stable")
     return np.split(order, np.cumsum(np.bincount(labels, minlength=k))[:-1])
 
@@ -41,7 +40,7 @@ class Means(Update):
         self.X = X
 
     def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
-        return [self.X[members].mean(axis=0) for members in _members(labels, len(centres))]
+        return [self.X[members].mean(axis=0) for members in members_of(labels, len(centres))]
 
 
 def _average(
@@ -74,7 +73,7 @@ class Barycentres(Update):
         return list(engine.map(_average, self.shared, clusters, self.runtime, work))
 
     def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
-        clusters = _members(labels, len(centres))
+        clusters = members_of(labels, len(centres))
         if not self.from_labels_alone:
             return self._averages(clusters)
         if len(self.known) > max(len(labels), 1000):  # so that they never far outgrow the data
@@ -83,16 +82,3 @@ class Barycentres(Update):
         new = {key: members for key, members in zip(keys, clusters) if key not in self.known}
         self.known.update(zip(new, self._averages(list(new.values())), strict=True))
         return [self.known[key] for key in keys]
-
-
-class Steps(Update):
-    """Each centre takes one step of Petitjean's method from where it is."""
-
-    def __init__(self, cases: Collection, metric: Metric, n_jobs: int | None):
-        self.cases, self.metric, self.runtime = cases, metric, Runtime("cpu", n_jobs)
-
-    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
-        return [
-            petitjean_step(self.cases.take(members), centre, self.metric, self.runtime)
-            for members, centre in zip(_members(labels, len(centres)), centres, strict=True)
-        ]
