@@ -10,10 +10,10 @@ from aeon_ene.engine.cpu.packing import (
     pack,
     padded,
 )
-from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Packed
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.tracing import ONE
+from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.engine.kernels.matching import Patterns, best_match
 
 

@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Stored, channel_count, point
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.measures.algebra import maximum, minimum, squared, where
 
 BLOCK = 8  # consecutive times of a pair that lie together in the table

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.data.collection import Layout
 from aeon_ene.engine.jit.access import Packed, Stored
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import ONE, traced
+from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.measures.algebra import maximum, minimum, sqrt, square, where
 
 
