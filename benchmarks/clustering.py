@@ -1,7 +1,12 @@
 """FastKMeans, the silhouette and the neighbour graph, beside aeon and scikit-learn."""
 
+import os
+
+os.environ["NUMBA_NUM_THREADS"] = "1"  # aeon averages on every core, even with n_jobs=1
+
 import resource
 from functools import partial
+from itertools import product
 
 import numpy as np
 from aeon.clustering import TimeSeriesKMeans
@@ -21,19 +26,18 @@ def both_splits(name, folder):
 
 
 def k_means(folder):
-    """One start of at most five iterations, since aeon takes minutes for a whole fit."""
-    header("k-means", "Cases × length", "Distance", "`FastKMeans`", "`TimeSeriesKMeans`", "Ratio")
-    for name in "ItalyPowerDemand", "SyntheticControl", "GunPoint":
+    header("k-means", "Distance", "Starts", "`FastKMeans`", "`TimeSeriesKMeans`", "Ratio")
+    for name, distance in product(("ItalyPowerDemand", "GunPoint"), ("dtw", "msm")):
         X, y = both_splits(name, folder)
-        for distance in "dtw", "msm":
-            params = {"distance": distance, "n_init": 1, "max_iter": 5, "random_state": 0}
+        for starts in 10, 1:
+            params = {"distance": distance, "n_init": starts, "random_state": 0}
             fast, stock = (cls(len(set(y)), **params) for cls in (FastKMeans, TimeSeriesKMeans))
             stock.fit(X[:20, :, :10].copy())
             ours, theirs = fastest(partial(fast.fit, X))[0], once(partial(stock.fit, X))[0]
             np.testing.assert_array_equal(fast.labels_, stock.labels_)
             np.testing.assert_allclose(fast.cluster_centers_, stock.cluster_centers_, atol=1e-9)
-            size = f"{len(X):,} × {X.shape[2]}"
-            row(name, size, distance.upper(), seconds(ours), seconds(theirs), times(theirs / ours))
+            speeds = seconds(ours), seconds(theirs), times(theirs / ours)
+            row(f"{name}, {len(X):,} × {X.shape[2]}", distance.upper(), starts, *speeds)
 
 
 def algorithms(folder):

@@ -21,7 +21,7 @@ X = naive.walks(0, 30, 14)
 
 @pytest.fixture
 def stock(monkeypatch):
-    """aeon's own loop and seeding, on the averages that test_alignment compares with aeon's.
+    """aeon's own loop and seeding, on the averages that the tests of `barycenter` compare with aeon's.
 
     Compiling aeon's would take a minute.
     """
@@ -71,8 +71,8 @@ def test_aeons_answers(params, stock, monkeypatch):
     np.testing.assert_array_equal(threaded.cluster_centers_, ours.cluster_centers_)
 
 
-@pytest.mark.parametrize("max_iter", [39, 40, 41])
-def test_a_cycle_is_skipped_to_where_aeon_ends(max_iter, stock, monkeypatch):
+@pytest.mark.parametrize("max_iter", [40, 41])
+def test_a_cycle_is_computed_once_and_ends_where_aeons_does(max_iter, stock, monkeypatch):
     params = {"n_clusters": 4, "distance": "dtw", "n_init": 1, "random_state": 11}
     X = naive.walks(0, 60, 14)
     theirs, searches, assign = stock(**params, max_iter=max_iter).fit(X), [], lloyd.Lloyd._assign

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from aeon_ene.measures.catalogue import Metric
 _LEAST_RELATIVE_GAIN = 1e-4  # of an iteration of `descend`
 _MOST_UNSAMPLED = 5000  # cases for each cluster, above which `descend` starts on a sample
 _SAMPLING_STEP = 10
+_MOST_KNOWN_VALUES = 1 << 22
 _VALUES_AT_ONCE = 1 << 22  # a search keeps summaries that are several times its queries in size
 
 
@@ -57,6 +58,7 @@ class Lloyd:
     max_iter: int
     tol: float
     runtime: engine.Runtime
+    known: dict[bytes, Clustering] = field(default_factory=dict)  # what follows given labels
 
     def _assign(self, centres: Centres, n_iter: int) -> Clustering:
         """While a cluster is empty, the case that is farthest from its centre takes it over."""
@@ -72,26 +74,32 @@ class Lloyd:
             centres[sizes.argmin()] = self.cases.X[distances.argmax()]
         raise EmptyClusterError
 
-    def iterate(self, centres: Centres, update: Update) -> Iterator[Clustering]:
-        """aeon's loop, which ends when the inertia changes by less than `tol` either way.
+    def _following(self, current: Clustering, update: Update) -> Clustering:
+        """The next iteration. If it depends on the labels alone, it may be known already.
 
-        Elastic averages need not lower the inertia, so the labels often go round in a cycle until
-        `max_iter`. Whole turns of it are skipped.
+        Starts often run into each other's tracks. And elastic averages need not lower the inertia,
+        so labels can go round in a cycle until `max_iter`.
         """
-        current, seen = self._assign(centres, 1), dict[tuple[bytes, float], int]()
+        n_iter, key = current.n_iter + 1, fingerprint(current.labels)
+        if key in self.known:
+            return self.known[key]._replace(n_iter=n_iter)
+        following = self._assign(update(current.labels, current.centres), n_iter)
+        size = len(following.labels) + sum(centre.size for centre in following.centres)
+        if len(self.known) * size > _MOST_KNOWN_VALUES:
+            self.known.clear()
+        if update.from_labels_alone:
+            self.known[key] = following
+        return following
+
+    def iterate(self, centres: Centres, update: Update) -> Iterator[Clustering]:
+        """aeon's loop, which ends when the inertia changes by less than `tol` either way."""
+        current = self._assign(centres, 1)
         yield current
         while current.n_iter < self.max_iter:
-            previous = current
-            current = self._assign(update(current.labels, current.centres), current.n_iter + 1)
-            if abs(previous.inertia - current.inertia) < self.tol:
-                yield current
-                return
-            if update.from_labels_alone:
-                state = fingerprint(previous.labels), previous.inertia
-                if period := current.n_iter - seen.setdefault(state, current.n_iter):
-                    remaining = (self.max_iter - current.n_iter) % period
-                    current = current._replace(n_iter=self.max_iter - remaining)
+            previous, current = current, self._following(current, update)
             yield current
+            if abs(previous.inertia - current.inertia) < self.tol:
+                return
 
     def _stepped(self, current: Clustering) -> Centres:
         """Each centre after one step of Petitjean's method."""
