@@ -21,7 +21,7 @@ X = naive.walks(0, 30, 14)
 
 @pytest.fixture
 def stock(monkeypatch):
-    """aeon's own loop and seeding, on the averages that the tests of `barycenter` compare with aeon's.
+    """aeon's own loop and seeding, on our averages, which have their own tests against aeon's.
 
     Compiling aeon's would take a minute.
     """
