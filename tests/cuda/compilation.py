@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -35,6 +36,9 @@ def to_ptx(function, signature):
         return cuda.compile_ptx(function, signature, cc=(9, 0), device=False, abi="numba")[0]
 
 
+_ptx_once = cache(to_ptx)
+
+
 @contextmanager
 def compiling():
     """Inside the block a launch only compiles. Yields the kernels, by name and signature."""
@@ -43,7 +47,7 @@ def compiling():
     def launch(gpu, function, blocks, threads, task):
         key = function, numba.typeof(task)
         if key not in kernels:
-            kernels[key] = Compiled(function.__name__, to_ptx(function.py_func, key[1:]), task)
+            kernels[key] = Compiled(function.__name__, _ptx_once(function.py_func, key[1:]), task)
 
     stand_ins = {
         "active": lambda gpu: nullcontext(),
@@ -72,6 +76,7 @@ def tool(name):
     return next(map(str, in_wheels), None) or shutil.which(name)
 
 
+@cache
 def assemble(ptx):
     """What ptxas reports, and the disassembly if nvdisasm is there."""
     with tempfile.TemporaryDirectory() as folder:
@@ -101,10 +106,10 @@ def inner_loops(disassembly):
     return [Counter(opcodes[start:stop]) for start, stop in inner]
 
 
-def cell_cost(kernel):
+def cell_cost(kernel, disassembly=None):
     """Instructions for each cell in the leanest loop that stores matrix rows, and its opcodes."""
     rows = len(kernel.task[-1])
-    loops = inner_loops(assemble(kernel.ptx)[1])
+    loops = inner_loops(disassembly or assemble(kernel.ptx)[1])
     sweeps = [c for c in loops if c["LDG"] and c["STG"] and c.total() > 3 * rows * c["STG"]]
     leanest = min(sweeps, key=lambda loop: loop.total() / loop["STG"])
     return leanest.total() / (leanest["STG"] * rows), leanest

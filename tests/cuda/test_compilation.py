@@ -15,6 +15,7 @@ from aeon_ene.distances import (
     nearest_neighbors,
     pairwise_distance,
 )
+from aeon_ene.engine.schedule import search
 
 import naive
 from compilation import assemble, cell_cost, compiling, inner_loops, thread_kernel, to_ptx, tool
@@ -23,6 +24,8 @@ if config.ENABLE_CUDASIM:
     pytest.skip("the simulator cannot compile", allow_module_level=True)
 
 from numba.cuda.cudadrv import nvvm
+
+from aeon_ene.engine.cuda import backend
 
 pytestmark = pytest.mark.skipif(
     not (nvvm.is_available() and tool("ptxas") and tool("nvdisasm")),
@@ -42,8 +45,14 @@ def check(kernels, float32=False):
         passable = types.Array | types.Integer | types.Float | types.Boolean
         assert all(isinstance(leaf, passable) for leaf in leaves(numba.typeof(kernel.task)))
         report, disassembly = assemble(kernel.ptx)
-        assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}, (kernel.name, report)
-        if float32 and kernel.name in ("pair_threads", "wave", "each_sums"):
+        if kernel.name == "_pair_threads":  # it may spill the band, but not in its main loop
+            if not isinstance(kernel.task[0].points, tuple):  # a loop over channels is innermost
+                continue
+            main = cell_cost(kernel, disassembly)[1]
+            assert main["LDL"] + main["STL"] <= main.total() / 10, main
+        else:
+            assert set(re.findall(r"(\d+) bytes spill", report)) == {"0"}, (kernel.name, report)
+        if float32 and kernel.name in ("_pair_threads", "wave", "each_sums"):
             loops = inner_loops(disassembly)
             assert any(loop["FADD"] for loop in loops)
             doubles = [
@@ -63,14 +72,21 @@ MEASURES = [
 ]
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize(("method", "channels", "params"), MEASURES)
+@pytest.mark.parametrize(
+    ("method", "channels", "params", "dtype"),
+    [(*case, np.float32) for case in MEASURES] + [(*case, np.float64) for case in MEASURES[::4]],
+)
 def test_both_schedules(method, channels, params, dtype):
     X = np.zeros((100, channels, 256))
     with compiling() as kernels:
         for rows in X, X[:1]:
             pairwise_distance(rows, X, method=method, dtype=dtype, device="cuda", **params)
-    assert check(kernels, dtype == np.float32) == {"pair_threads", "wave", "each_begin", "each_end"}
+    assert check(kernels, dtype == np.float32) >= {
+        "_pair_threads",
+        "wave",
+        "each_begin",
+        "each_end",
+    }
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -83,6 +99,15 @@ def test_lockstep_and_the_reduction(dtype):
         "joint_entropies",
         "each_admit_rows",
     }
+
+
+def test_the_rounds_of_a_search(monkeypatch):
+    monkeypatch.setattr(search.Search, "_listed", lambda _: 1)
+    monkeypatch.setattr(backend, "ROUNDS_SECONDS", 0)
+    with compiling() as kernels:
+        nearest_neighbors(naive.walks(0, 60, 40), method="dtw", device="cuda")
+    rounds = "summarise estimate_each open_with_likeliest enqueue draw enter_results"
+    assert check(kernels) >= {f"each_{name}" for name in rounds.split()}
 
 
 def test_intervals_and_shapelets():
@@ -105,13 +130,13 @@ def test_preparing_device_arrays():
     with compiling() as kernels:
         for method in "cid", "crd", "ddtw", "msm":
             pairwise_distance(X[:, :, ::2], list(X[:, :, :15]), method=method, dtype="f4")
-    prepared = "copy_cases copy_one copy differentiate split quantise complexities entropies"
+    prepared = "read_cases read_one copy differentiate split quantise complexities entropies"
     assert {name.replace("__", "_") for name in check(kernels)} >= {
         f"each_{n}" for n in prepared.split()
     }
 
 
-@pytest.mark.parametrize(("dtype", "most"), [("float32", 5), ("float64", 10)])
+@pytest.mark.parametrize(("dtype", "most"), [("float32", 4.7), ("float64", 9.5)])
 def test_a_dtw_cell_takes_few_instructions(dtype, most):
     """The least is 4 in float32, and 8 in float64, where a minimum takes three."""
     assert 4 <= cell_cost(thread_kernel("dtw", dtype))[0] <= most

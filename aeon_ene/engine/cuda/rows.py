@@ -1,12 +1,11 @@
 """Series that are interleaved by thread, so that a warp touches whole cache lines."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from aeon_ene.engine.jit.symbols import Symbol, fold
 
-TURN = int(os.environ.get("TURN", 2))  # columns that a thread fills between two visits to memory
+TURN = 4  # columns that a thread fills between two visits to memory
 
 Front = Sequence[Symbol]
 

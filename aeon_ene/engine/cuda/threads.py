@@ -5,7 +5,6 @@ load for the whole warp, and the matrix rows are read and written in whole cache
 """
 
 import math
-import os
 
 from numba import cuda
 
@@ -26,7 +25,7 @@ from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.kernels.sweep import finish, sweep
 
 # Four warps then fit on each scheduler. What does not fit is the band, which only edges read.
-MOST_REGISTERS = int(os.environ.get("REGS", 128))
+MOST_REGISTERS = 128
 
 
 @kernel
