@@ -107,7 +107,6 @@ class _VerifiedFiles(IndexDataCacheFile):
     def __init__(self, store: Cache, homes: list[Path]):
         super().__init__(store._cache_path, store._impl.filename_base, None)
         self.homes = homes
-        reachable_sources(*homes)  # read now, since the files may change under a running process
 
     def _path(self, key: tuple) -> Path:
         name = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
@@ -141,12 +140,14 @@ class _VerifiedFiles(IndexDataCacheFile):
 
 def cached(dispatcher: Dispatcher) -> Dispatcher:
     """Keep the compiled forms of a CPU function or a CUDA kernel on disk, if that is possible."""
+    homes = _homes(dispatcher.py_func)
     try:
+        reachable_sources(*homes)  # read now, since the files may change under a running process
         dispatcher.enable_caching()
-    except RuntimeError:  # numba found no folder to write in
+    except (OSError, RuntimeError):  # the sources are in an archive, or no folder can be written
         return dispatcher
     store = dispatcher._cache
-    store._cache_file = _VerifiedFiles(store, _homes(dispatcher.py_func))
+    store._cache_file = _VerifiedFiles(store, homes)
     # A disk can be full, or a folder gone or read-only, by the time that there is code to save.
     store._guard_against_spurious_io_errors = lambda: suppress(OSError)
     return dispatcher
