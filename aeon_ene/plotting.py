@@ -55,7 +55,7 @@ class _Match(NamedTuple):
     query: np.ndarray
     neighbour: np.ndarray
     path: np.ndarray  # the pairs of samples that are compared
-    index: int
+    case: int
     label: object
     distance: float
 
@@ -121,7 +121,7 @@ def plot_neighbour(
     segments = [[(i, above[i]), (j, below[j])] for i, j in links]
     ax.add_collection(LineCollection(segments, colors="0.75", linewidths=0.6))
     ax.plot(above, label="query")
-    ax.plot(below, label=f"training case {match.index}, class {_text(match.label)} (moved down)")
+    ax.plot(below, label=f"training case {match.case}, class {_text(match.label)} (moved down)")
     title = f"{_text(member or knn.distance)}: distance {match.distance:.4g}"
     ax.set(title=title, xlabel="time", yticks=[])
     ax.legend()

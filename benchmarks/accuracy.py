@@ -18,7 +18,7 @@ from sklearn.metrics import log_loss
 import aeon_ene
 from aeon_ene.estimators.cases import at_least
 
-from harness import GROUPS, header, load, main, once, row, seconds, times
+from harness import GROUPS, header, load, main, once, row, seconds, times, walks
 
 RESULTS = Path(os.environ.get("AEON_ENE_RESULTS", "results"))
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
@@ -46,16 +46,17 @@ CLASSIFIERS = {
 
 
 @cache
-def warm_up(label, folder):
-    X, y, queries, _ = load("GunPoint", folder)
-    CLASSIFIERS[label]().fit(X, y).predict_proba(queries)
+def warm_up(label, channels):
+    """Kernels are compiled for each number of channels."""
+    X = walks(0, 30, 40, channels)
+    CLASSIFIERS[label]().fit(X, np.arange(30) % 2).predict_proba(X)
 
 
 def result(label, name, folder):
     path = RESULTS / label / f"{name}.json"
     if not path.exists():
-        warm_up(label, folder)
         (X, y, queries, truth), model = load(name, folder), CLASSIFIERS[label]()
+        warm_up(label, len(X[0]))
         if label == "MiniRocket":  # it refuses fewer than 9 samples, and PenDigits has 8
             X, queries = at_least(X, 9), at_least(queries, 9)
         time, probabilities = once(lambda: model.fit(X, y).predict_proba(queries))

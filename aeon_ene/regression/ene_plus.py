@@ -20,7 +20,8 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     Parameters
     ----------
     members : sequence of str, optional
-        Names from the manual's table of members; by default, the classifier's and "peaks".
+        Names from the manual's table of members; by default, the classifier's, "values" and
+        "peaks".
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many training cases. Every case trains
         the ridge, so past this size time and memory grow linearly.
@@ -52,7 +53,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
-    _default_members = (*DEFAULT, "peaks")
+    _default_members = (*DEFAULT, "values", "peaks")
 
     def __init__(
         self,

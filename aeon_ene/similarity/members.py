@@ -160,17 +160,20 @@ class Members:
                     views[cases] = self._correction(name, rate)(views[cases])
             yield views
 
-    def aligned(self, name: str, query: np.ndarray, reference: int) -> tuple[np.ndarray, ...]:
+    def aligned(
+        self, name: str, query: np.ndarray, reference: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A query, a reference, and the pairs of their samples that a member's warping joins."""
         member, both = self.by_name[name], [query, self.X[reference]]
         if member.distance != "adtw":
-            return *both, np.empty((0, 2), int)
+            return both[0], both[1], np.empty((0, 2), int)
         views = member.standard(member.view(self.intake(both)))
         path = np.array(alignment_path(views[0], views[1], member.distance, **member.params)[0])
         edges = np.append(member.view.starts, self.intake.length)
         middles = (edges[:-1] + edges[1:] - 1) // 2
         pieces = (path + member.view.slopes).clip(max=len(middles) - 1)
-        return *resampled(both, self.intake.length), middles[pieces]
+        first, second = resampled(both, self.intake.length)
+        return first, second, middles[pieces]
 
     def _correction(self, name: str, rate: int) -> Correction:
         if (name, rate) not in self._corrections:

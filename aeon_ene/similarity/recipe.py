@@ -47,6 +47,10 @@ def _outline(sample: Batch, *_: object, slopes: bool) -> Outline:
     return Outline(even_starts(sample.cube.shape[2], _OUTLINE), slopes)
 
 
+def _values(sample: Batch, *_: object) -> Outline:
+    return Outline(even_starts(sample.cube.shape[2], _entries(sample, _STEPS)), slopes=False)
+
+
 def _steps(sample: Batch, *_: object) -> Steps:
     return Steps(even_starts(sample.cube.shape[2], _entries(sample, _STEPS)))
 
@@ -94,6 +98,7 @@ DEFAULT: dict[str, Design] = {
 }
 RECIPE: dict[str, Design] = {
     **DEFAULT,
+    "values": Design(_values, CODES),
     "peaks": Design(_peaks, CODES),
     "spectrum": Design(_spectrum, "squared"),
     "subsequences": _subsequences(normalised=False, differenced=False),

@@ -22,7 +22,7 @@ def even_starts(length: int, most: int) -> np.ndarray:
 
 
 class Outline(NamedTuple):
-    """The series, or its slopes, averaged down to a length at which warping is cheap."""
+    """The series, or its slopes, averaged down to fewer samples."""
 
     starts: np.ndarray
     slopes: bool

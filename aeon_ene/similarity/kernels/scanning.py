@@ -7,11 +7,15 @@ sums to zero, so the window in that product need not be centred.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aeon_ene.engine import Memory, Symbol, compiled, fold, routine, traced
+from aeon_ene.measures.algebra import where
+
+Array = Any  # an ndarray in compiled code, and a `Memory` in traced code
+Bank = Any  # a record of type `BANK`
 
 LANES = 16
 MOST_CHANNELS = 3  # of a bank
@@ -43,10 +47,10 @@ class Work(NamedTuple):
     """Room for one series."""
 
     sums: np.ndarray  # (channels, time): running sums, from `margin` samples before the start
-    samples: np.ndarray  # as a bank reads them, a channel after another
-    taps: np.ndarray  # where in `samples` the first window lies
-    norms: np.ndarray  # for each window, ‖gw‖²
-    gains: np.ndarray  # for each window, −2g
+    samples: Array  # as a bank reads them, a channel after another
+    taps: Array  # where in `samples` the first window lies
+    norms: Array  # for each window, ‖gw‖²
+    gains: Array  # for each window, −2g
     margin: int
 
 
@@ -95,18 +99,18 @@ def _measure(form: Form, used: Symbol, floor: Symbol, work: Work, first: Symbol)
             return [total[0] + gap * gap]
 
         (total,) = fold(0, form.width, [zero], lambda tap, total: [total[0] + sample(tap)])
-        mean = form.centred.where(total / form.width, zero)
+        mean = where(form.centred, total / form.width, zero)
         return fold(0, form.width, state, add_square)
 
     (squares,) = fold(0, used, [zero], add_channel)
     size = (squares / (used * form.width)).sqrt()
-    gain = form.scaled.where(1 / (size + floor), zero.like(1))
+    gain = where(form.scaled, 1 / (size + floor), zero.like(1))
     work.norms.store(first, squares * gain * gain)
     work.gains.store(first, gain * -2)
 
 
 @routine
-def _lay_windows(form: Form, bank: np.void, length: int, work: Work) -> int:
+def _lay_windows(form: Form, bank: Bank, length: int, work: Work) -> int:
     """Make a bank's windows of the series in `work`, and count them. There is at least one."""
     step, box, reach = bank.step, bank.box, (form.width - 1) * bank.spacing
     slack = length - 1 if form.padded else length - 1 - reach * step
