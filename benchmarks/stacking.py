@@ -3,7 +3,7 @@
 The data folder also holds published_rmse.csv and published_ari.csv, with a row for each data set.
 """
 
-import tracemalloc
+import resource
 from pathlib import Path
 
 import numpy as np
@@ -30,14 +30,12 @@ def _waves(count, length=100):
 
 
 def scaling(_):
-    header("Training series of length 100", "Fit", "Peak memory", "Test accuracy")
+    header("Training series of length 100", "Fit", "Peak memory of the process", "Test accuracy")
     ENEPlusClassifier().fit(*_waves(100))
     for count in 5000, 50000:
         X, y = _waves(count)
-        tracemalloc.start()
         time, model = once(lambda X=X, y=y: ENEPlusClassifier().fit(X, y))
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         accuracy = model.score(*_waves(1000))
         assert accuracy > 0.9
         row(f"{count:,}", seconds(time), f"{peak / 1e9:.2f} GB", f"{accuracy:.3f}")
@@ -140,8 +138,8 @@ def clustering(folder):
         k = len(set(y))
         ours, time = scored(ENEPlusClusterer(k))
         normalised = scored(ENEPlusClusterer(k), z_normalised(X), z_normalised(queries))[0]
-        # KASBA takes minutes on each of the long sets.
-        peer = scored(KASBA(k, random_state=0))[1] if X.size * X.shape[2] < 5e6 else np.nan
+        small = X.size * X.shape[2] < 5e6  # KASBA is slow on the others
+        peer = scored(KASBA(k, random_state=0))[1] if small else np.nan
         figures[name] = ours, normalised, *others.loc[name, ["CLUES-WEASEL", "KASBA"]], peer / time
     frame = pd.DataFrame(figures).T
     titles = "z-normalised", r"CLUES-WEASEL\*", r"KASBA\*", "Speed-up over KASBA", "Least", "Timed"

@@ -20,6 +20,7 @@ Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
 _QUERIES_AT_ONCE, _SAMPLES_AT_ONCE = 240, 1 << 20
+_SAMPLES_INLINE = 1 << 14  # a lone query up to this size is not worth a task of its own
 
 
 class Stack(NamedTuple):
@@ -60,11 +61,12 @@ def in_batches(
     """Yield ``task(shared, batch, runtime)`` for batches of X, or of its `cases`, in order."""
     cases = np.arange(len(X)) if cases is None else cases
     size = len(X[0]) * median_length(X)
+    if len(cases) == 1 and size <= _SAMPLES_INLINE:
+        return iter([task(shared, select(X, cases), runtime)])
     parts = engine.batches(len(cases), min(_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE // size), runtime)
     batches = (select(X, cases[part]) for part in parts)
-    if len(parts) == 1 and len(cases) * size <= _SAMPLES_AT_ONCE // 64:
-        return iter([task(shared, next(batches), runtime)])
-    work = len(cases) * (6000 * size + 2000 * references)
+    # In DTW cells: the views, and a distance between views or between whole series.
+    work = len(cases) * (6000 * size + max(2000, size * median_length(X)) * references)
     return engine.map(task, shared, batches, runtime, work, len(parts))
 
 
