@@ -7,7 +7,7 @@ letters is left out, since it is the same for every pair of strings.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from sklearn.utils import gen_batches
@@ -67,7 +67,8 @@ def _pass(
     x: Packed, i: Symbol, y: Packed, m: Symbol, rows: Packed, decay: Symbol, total: Symbol
 ) -> Symbol:
     """Advance `rows`, which has a channel for each length k below the order, by `_ROWS` rows."""
-    levels, letters = len(rows.channels), [x.load(i + r) for r in range(_ROWS)]
+    levels, lanes = len(cast(tuple, rows.channels)), lane_count(np.float64)
+    letters = [x.load(i + r) for r in range(_ROWS)]
     zero = total.like(0)
 
     def column(j: Symbol, state: Sequence[Symbol]) -> list[Symbol]:
@@ -82,7 +83,7 @@ def _pass(
             total, following = total + gains[-1], following + above + runs
             above = [run + decay * up for run, up in zip(runs, above, strict=True)]
         for k, value in enumerate(above):
-            rows.values.store(((j + 1) * levels + k) * value.lanes, value)
+            rows.values.store(((j + 1) * levels + k) * lanes, value)
         return [total, *following]
 
     return total + fold(0, m, [zero] * (1 + 2 * _ROWS * levels), column)[0]
