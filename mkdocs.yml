@@ -4,9 +4,17 @@ validation:
   anchors: warn
 nav:
   - Getting started: index.md
+  - Tutorial: tutorial.md
   - Choosing a classifier: classifiers.md
+  - Clustering: clustering.md
+  - Input: input.md
+  - Your own tables: tables.md
   - Distances: distances.md
+  - Paths and averages: alignment.md
+  - Your own measure: measures.md
   - aeon, sktime and scikit-learn: integration.md
+  - Accelerating aeon: accelerate.md
+  - Coming from tslearn or dtaidistance: switching.md
   - Experiments: experiments.md
   - Explaining a prediction: explaining.md
   - GPU: gpu.md

@@ -4,22 +4,55 @@ Names load on first use, because aeon imports this package whenever it is instal
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from aeon_ene import plugin
 from aeon_ene.plugin import accelerate
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from aeon_ene.classification.eaiw import EAIWClassifier
+    from aeon_ene.classification.elastic_ensemble import FastElasticEnsemble
+    from aeon_ene.classification.ene import ENEClassifier
+    from aeon_ene.classification.ene_plus import ENEPlusClassifier
+    from aeon_ene.classification.neighbors import FastKNeighborsClassifier
+    from aeon_ene.classification.shapelet_evidence import ShapeletEvidenceClassifier
+    from aeon_ene.classification.string_kernel import StringKernelClassifier
+    from aeon_ene.clustering.ene_plus import ENEPlusClusterer
+    from aeon_ene.clustering.fast_kmeans import FastKMeans
+    from aeon_ene.clustering.sampled_kmeans import SampledKMeans
+    from aeon_ene.regression.ene_plus import ENEPlusRegressor
+    from aeon_ene.regression.neighbors import FastKNeighborsRegressor
+    from aeon_ene.strings.svc import StringKernelSVC
+    from aeon_ene.transformations.gaps import GapFiller
+    from aeon_ene.transformations.neighbors import NeighborsTransformer
 
-_HOMES = {name: home for name, (home, _) in plugin.ESTIMATORS.items()}
-__all__ = ["accelerate"]
-__all__ += _HOMES
+__version__ = "0.2.0"
+
+__all__ = [
+    "EAIWClassifier",
+    "ENEClassifier",
+    "ENEPlusClassifier",
+    "ENEPlusClusterer",
+    "ENEPlusRegressor",
+    "FastElasticEnsemble",
+    "FastKMeans",
+    "FastKNeighborsClassifier",
+    "FastKNeighborsRegressor",
+    "GapFiller",
+    "NeighborsTransformer",
+    "SampledKMeans",
+    "ShapeletEvidenceClassifier",
+    "StringKernelClassifier",
+    "StringKernelSVC",
+    "accelerate",
+]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+def __getattr__(name: str) -> type:
+    if name not in plugin.ESTIMATORS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    home, _ = plugin.ESTIMATORS[name]
+    return getattr(import_module(home), name)
 
 
 def __dir__() -> list[str]:

@@ -15,8 +15,8 @@ from distributed import Client, LocalCluster, WorkerPlugin
 import aeon_ene
 from aeon_ene import engine
 from aeon_ene.distances import distance, nearest_neighbors, pairwise_distance
+from aeon_ene.engine import collect
 from aeon_ene.engine.cuda import device
-from aeon_ene.engine.data.intake import collect
 from aeon_ene.engine.schedule import jobs, workers
 
 import naive

@@ -19,8 +19,7 @@ PAGES = [
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(aeon_ene.__path__, "aeon_ene.")
-    if not module.ispkg
-    and ">>>" in Path(module.module_finder.find_spec(module.name).origin).read_text("utf-8")
+    if ">>>" in Path(module.module_finder.find_spec(module.name).origin).read_text("utf-8")
 ]
 
 
@@ -35,5 +34,15 @@ def test_a_pages_examples(page, python):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_a_modules_examples(name):
-    outcome = doctest.testmod(importlib.import_module(name))
-    assert outcome.attempted and not outcome.failed
+    module, finder, runner = (
+        importlib.import_module(name),
+        doctest.DocTestFinder(),
+        doctest.DocTestRunner(),
+    )
+    examples = finder.find(module)
+    for public in aeon_ene.__all__:  # they say that their module is aeon_ene, so `find` skips them
+        if f"class {public}(" in Path(module.__file__).read_text("utf-8"):
+            examples += finder.find(getattr(module, public), module=False, globs=vars(module))
+    outcomes = [runner.run(example) for example in examples]
+    assert any(outcome.attempted for outcome in outcomes)
+    assert not any(outcome.failed for outcome in outcomes)

@@ -34,7 +34,6 @@ from aeon_ene.engine.data.intake import (
     check_axes,
     check_magnitudes,
     check_values,
-    collect,
     is_multivariate,
     lengths_and_channels,
     numeric,
@@ -58,7 +57,7 @@ from aeon_ene.engine.kernels.plain import (
     lockstep_pair,
     slopes_pair,
 )
-from aeon_ene.engine.schedule.devices import parse_device
+from aeon_ene.engine.schedule.devices import collect, parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within

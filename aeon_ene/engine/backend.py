@@ -23,7 +23,7 @@ class Workspace(Protocol):
     def upload(self, value: Arrays) -> Arrays:
         """Host arrays as arrays that a kernel may change. On the host they are not copied."""
 
-    def download(self, value: Arrays) -> Arrays: ...
+    def download(self, value: Arrays, /) -> Arrays: ...
 
     def each(self, function: Callable[..., None], count: int, *arguments: object) -> None:
         """Run ``function(first, last, *arguments)`` over the indices below `count`.

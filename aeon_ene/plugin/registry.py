@@ -1,7 +1,5 @@
 """Our estimators, and where aeon lists each."""
 
-import os
-
 _CLASSIFIERS = "aeon.classification.distance_based"
 _REGRESSORS = "aeon.regression.distance_based"
 
@@ -31,14 +29,4 @@ ESTIMATORS = {
         "aeon_ene.transformations.neighbors",
         "aeon.transformations.collection",
     ),
-}
-# TEMPORARY: only those whose modules have been written.
-_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-ESTIMATORS = {
-    n: v
-    for n, v in ESTIMATORS.items()
-    if any(
-        os.path.exists(os.path.join(_ROOT, *v[0].split(".")) + end)
-        for end in (".py", "/__init__.py")
-    )
 }

@@ -23,6 +23,9 @@ class _HostWorkspace(HostMemory):
     def upload(self, value: Arrays) -> Arrays:
         return value
 
+    def download(self, array: Arrays) -> Arrays:
+        return array
+
 
 class CpuBackend:
     workspace = _HostWorkspace()

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -55,7 +55,7 @@ class Gpu:
 
     def __init__(self, index: int):
         self.index, self._lock, self._pool = index, threading.RLock(), Pool()
-        self._paces: dict[Hashable, Pace] = {}
+        self._paces: dict[tuple, Pace] = {}
         card = cuda.gpus[index]  # the simulator's has none of these attributes
         self.processors = getattr(card, "MULTIPROCESSOR_COUNT", 1)
         self._double_ratio = getattr(card, "SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO", 2)
@@ -128,7 +128,7 @@ class Gpu:
         task = indices.start, indices.stop, arguments
         self.cover(thread_for_each_index(function), len(indices), task)
 
-    def pace(self, kind: Hashable, dtype: DTypeLike) -> Pace:
+    def pace(self, kind: object, dtype: DTypeLike) -> Pace:
         return self._paces.setdefault((kind, np.dtype(dtype)), Pace(self.rate(dtype)))
 
     def paced(

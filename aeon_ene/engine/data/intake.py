@@ -200,13 +200,9 @@ def check_values(values: np.ndarray, cases: Cases, name: str) -> float:
     return magnitude
 
 
-def collect(cases: Cases, name: str, gpu: int | None = None) -> Collection:
-    """Copy and check the cases. GPU arrays stay on their device, or on device `gpu`."""
+def collect_on_host(cases: Cases, name: str) -> Collection:
+    """Copy and check the cases."""
     lengths, channels = lengths_and_channels(cases, name)
-    if on_device(cases):
-        from aeon_ene.engine.cuda.arrays import collect_on_device
-
-        return collect_on_device(cases, lengths, channels, name, gpu)
     collection = Collection(lengths, channels)
     if isinstance(cases, list):
         for case, start, length in zip(cases, collection.starts.tolist(), lengths.tolist()):

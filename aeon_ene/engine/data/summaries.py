@@ -45,7 +45,7 @@ def _share_within_reach(job: Job, shortest: int) -> float:
     return band.window + steps
 
 
-def _recipe(job: Job, dtype: DTypeLike, cost: Cost | None, corner: int) -> Recipe:
+def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Recipe:
     """Without a `cost`, the summaries only rank."""
     low, usual = _usual_lengths(job)
     longest = max(job.x.longest, job.y.longest)
@@ -63,8 +63,8 @@ def _recipe(job: Job, dtype: DTypeLike, cost: Cost | None, corner: int) -> Recip
     pieces = ceil_div(usual, max(usual // pieces, 1))
     heaviest, slack = ceil_div(longest, pieces), 0.0
     if heaviest > 1:
-        error = np.finfo(np.float64).eps * heaviest + 4 * float(np.finfo(dtype).eps)
-        error = error * max(job.x.magnitude, job.y.magnitude) + float(np.finfo(dtype).tiny)
+        error = np.finfo(np.float64).eps * heaviest + 4 * float(precision.eps)
+        error = error * max(job.x.magnitude, job.y.magnitude) + float(precision.tiny)
         slack = 16.0 ** ceil(log2(error) / 4)  # coarse, so that other queries get the same recipe
     return Recipe(block, corner, pieces, ceil(share * pieces), shortest, heaviest, True, slack)
 
@@ -89,7 +89,8 @@ def estimator_of(job: Job, dtype: DTypeLike, corner: int = CORNER) -> Estimator:
     """
     least = job.metric.measure.least_cost(max(job.x.longest, job.y.longest))
     cost, factor = least or (None, 0.0)
-    recipe, scalar = _recipe(job, dtype, cost, corner), np.dtype(dtype).type
+    scalar = np.float32 if dtype == np.float32 else np.float64
+    recipe = _recipe(job, np.finfo(scalar), cost, corner)
     return Estimator(
         x=_summary(job.x.cast(dtype), recipe),
         y=_summary(job.y.cast(dtype), recipe),
@@ -98,5 +99,5 @@ def estimator_of(job: Job, dtype: DTypeLike, corner: int = CORNER) -> Estimator:
         pieces=recipe.pieces,
         cost=kernel_form(SquaredCost() if cost is None else cost, 1, dtype),
         factor=scalar(max(factor * (1 - 2 * rounding(job, dtype)), 0)),
-        underflow=scalar(16 * np.finfo(dtype).tiny),
+        underflow=scalar(16 * np.finfo(scalar).tiny),
     )

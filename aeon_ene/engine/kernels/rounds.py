@@ -6,7 +6,7 @@ cutoff, so the lanes that compute them are abandoned together.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -24,23 +24,23 @@ _SLOT_MASK = (1 << SLOT_BITS) - 1
 class Table(NamedTuple):
     """What is known of the pairs of a tile, in flat matrices whose rows are `pitch` apart."""
 
-    bounds: Any  # the distance itself, once that is computed
-    ranks: Any
-    status: Any
+    bounds: np.ndarray  # the distance itself, once that is computed
+    ranks: np.ndarray
+    status: np.ndarray
     pitch: int
     height: int
     width: int
     column_slot: int
-    cases: Any  # the fields of `Tile`
-    names: Any
-    itself: Any
+    cases: np.ndarray  # the fields of `Tile`
+    names: np.ndarray
+    itself: np.ndarray
 
 
 class Limits(NamedTuple):
     """For each slot, the distance and the index that a candidate has to beat."""
 
-    distances: Any
-    rivals: Any
+    distances: np.ndarray
+    rivals: np.ndarray
     k: int  # the neighbours sought; `best` may have room for more
     scale: float  # from a k-th best distance to a limit
     shift: float
@@ -50,32 +50,32 @@ class Limits(NamedTuple):
 class Queue(NamedTuple):
     """The pairs that wait. Those of a query are ``entries[cursors[query] : ends[query]]``."""
 
-    entries: Any
-    cursors: Any
-    ends: Any
+    entries: np.ndarray
+    cursors: np.ndarray
+    ends: np.ndarray
 
 
 class Batch(NamedTuple):
     """The pairs of one round. Those of a query run from ``starts[query]`` to ``stops[query]``."""
 
-    starts: Any
-    stops: Any
-    others: Any
-    rows: Any
-    columns: Any
-    cutoffs: Any  # NaN in a place that holds no pair
+    starts: np.ndarray
+    stops: np.ndarray
+    others: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    cutoffs: np.ndarray  # NaN in a place that holds no pair
 
 
 class Counter(NamedTuple):
     """Hands out places in a list. It only grows, so `base` is its value when the list began."""
 
-    total: Any
+    total: np.ndarray
     base: int
 
 
 @traced
 def _reserve(counter: Counter, amount: Symbol) -> Symbol:
-    total: Memory = counter.total
+    total = cast(Memory, counter.total)
     before = amount.builder.atomic_rmw("add", total.array.data, amount.index().value, "monotonic")
     return Symbol(amount.builder, before) - counter.base
 
@@ -104,7 +104,7 @@ def _list(table: Table, limits: Limits, batch: Batch, p: int, owner: int, other:
 
 
 @routine
-def _likeliest(ranks: Any, step: int, first: int, count: int, stride: int, skip: int) -> int:
+def _likeliest(ranks: np.ndarray, step: int, first: int, count: int, stride: int, skip: int) -> int:
     """Among first, first + stride and so on, the place of least rank; −1 if there is none."""
     found, least = -1, math.inf
     for k in range(first, count, stride):
@@ -208,7 +208,13 @@ def _enter(best: Best, limits: Limits, query: int, distance: float, name: int) -
 
 @kernel
 def enter_results(
-    first: int, last: int, table: Table, limits: Limits, batch: Batch, distances: Any, best: Best
+    first: int,
+    last: int,
+    table: Table,
+    limits: Limits,
+    batch: Batch,
+    distances: np.ndarray,
+    best: Best,
 ) -> None:
     for owner in range(first, last):
         for p in range(batch.starts[owner], batch.stops[owner]):
@@ -229,7 +235,9 @@ def enter_results(
 
 
 @kernel
-def carry_over(first: int, last: int, earlier: Any, factor: float, bounds: Any, ranks: Any) -> None:
+def carry_over(
+    first: int, last: int, earlier: np.ndarray, factor: float, bounds: np.ndarray, ranks: np.ndarray
+) -> None:
     """The bounds under one setting, from those under an earlier one. They also serve as ranks."""
     source, lower, order = earlier[first:last], bounds[first:last], ranks[first:last]
     for k in range(len(source)):

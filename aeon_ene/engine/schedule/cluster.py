@@ -74,7 +74,7 @@ class _Session:
             published.held[worker] = self.submit(worker, _same, published.value, key=key)
         return published.held[worker]
 
-    def submit(self, worker: str | None, *call: object, **options: object) -> Future:
+    def submit(self, worker: str | None, *call: Any, **options: Any) -> Future:
         """Left alone, the scheduler would queue tasks wherever the data happens to be."""
         if worker is not None:
             options.update(workers=[worker], allow_other_workers=True)

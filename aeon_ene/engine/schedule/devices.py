@@ -7,6 +7,8 @@ import numpy as np
 
 from aeon_ene.engine.backend import Backend
 from aeon_ene.engine.cpu.backend import CpuBackend
+from aeon_ene.engine.data.collection import Collection
+from aeon_ene.engine.data.intake import Cases, collect_on_host, lengths_and_channels, on_device
 from aeon_ene.engine.schedule import workers
 
 if TYPE_CHECKING:
@@ -49,6 +51,15 @@ def find_gpu(device: Device) -> "Gpu | None":
     except NoGpuError:
         _broken.add(number)
         return None
+
+
+def collect(cases: Cases, name: str, gpu: int | None = None) -> Collection:
+    """Check the cases. Host arrays are copied; GPU arrays stay on their device, which is `gpu`."""
+    if not on_device(cases):
+        return collect_on_host(cases, name)
+    from aeon_ene.engine.cuda.arrays import collect_on_device
+
+    return collect_on_device(cases, *lengths_and_channels(cases, name), name, gpu)
 
 
 def backend_on(device: Device, halt: np.ndarray) -> Backend:

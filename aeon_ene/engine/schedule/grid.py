@@ -66,7 +66,8 @@ def _plan(job: Job, metrics: list[Metric]) -> tuple[list[Step], list[int]]:
 
 
 def _in_batches(backend: Backend, settings: list[Job], tile: Tile) -> list[Best]:
-    space, height, results = backend.workspace, len(tile.rows), []
+    space, height = backend.workspace, len(tile.rows)
+    results: list[Best] = []
     # Parameters for more channels than are unrolled cannot vary within a launch.
     varied = settings[0].x.channels <= MOST_UNROLLED_CHANNELS and not settings[0].ragged
     step = max(_BATCH_PAIRS // tile.size, 1) if varied else 1

@@ -81,7 +81,11 @@ def batches(count: int, most: int, runtime: Runtime) -> list[slice]:
     return list(gen_batches(count, max(most, 1))) if count else []
 
 
-def _run_item(context: tuple, numbered: tuple, halt: np.ndarray) -> object:
+def _run_item(
+    context: tuple[Callable[[Shared, Item, Runtime], Result], Shared, Runtime],
+    numbered: tuple[int, Item],
+    halt: np.ndarray,
+) -> Result:
     task, shared, runtime = context
     return task(shared, numbered[1], runtime)
 

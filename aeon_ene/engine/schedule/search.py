@@ -72,9 +72,10 @@ class Search:
         self._drain(rounds.COMPUTED, len(self.tile.cases), compute, best)
 
     def _batch(self, size: int) -> rounds.Batch:
-        edges = (self.space.empty(self.queries, np.int64) for _ in range(2))
-        indices = (self.space.empty(size, np.int64) for _ in range(3))
-        return rounds.Batch(*edges, *indices, self.space.empty(size, np.float64))
+        starts, stops = (self.space.empty(self.queries, np.int64) for _ in range(2))
+        others, rows, columns = (self.space.empty(size, np.int64) for _ in range(3))
+        cutoffs = self.space.empty(size, np.float64)
+        return rounds.Batch(starts, stops, others, rows, columns, cutoffs)
 
     def _listed(self) -> int:
         """How many places the last kernel took from the counter."""
