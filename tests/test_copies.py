@@ -67,7 +67,7 @@ def test_a_copy_joins_two_groups_unless_that_leaves_one():
 
 
 @pytest.mark.parametrize("distance", ["dtw", "cid", "manhattan"])
-@pytest.mark.parametrize("sizes", [[3] * 10, [12, 10, 1, 2, 5]], ids=["small", "large"])
+@pytest.mark.parametrize("sizes", [[3] * 10, [12, 10, 1, 2, 5], [1] * 16 + [2, 3, 9]])
 def test_a_knn_leaves_a_group_out(distance, sizes):
     groups = np.random.default_rng(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
     cases, targets = naive.walks(0, 30, 12), np.arange(30.0)
