@@ -14,6 +14,7 @@ from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.measures.checks import number
 from aeon_ene.similarity import explanations, stacking
+from aeon_ene.similarity.blend import FOR_CLASSES
 from aeon_ene.similarity.estimator import StackedEstimator
 from aeon_ene.similarity.supervision import Supervision
 
@@ -114,7 +115,7 @@ class ENEPlusClassifier(TakesGroupsAndWeights, StackedEstimator, EngineClassifie
     ) -> np.ndarray | None:
         codes, weights = np.searchsorted(self.classes_, y), self._case_weights(y, sample_weight)
         known = Supervision.of_classes(codes, group_copies(X, codes, groups), weights)
-        fitted = self._fit_stack(X, known, estimate)
+        fitted = self._fit_stack(X, known, FOR_CLASSES, estimate)
         self.error_rates_ = fitted.merits.errors
         return fitted.left_out
 

@@ -9,6 +9,7 @@ from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.regressor import EngineRegressor
 from aeon_ene.similarity import stacking
+from aeon_ene.similarity.blend import FOR_VALUES
 from aeon_ene.similarity.estimator import StackedEstimator
 from aeon_ene.similarity.recipe import DEFAULT
 from aeon_ene.similarity.supervision import Supervision
@@ -84,7 +85,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
         self._unit = float(np.abs(y - self._mean).max()) or 1.0
         values = (y - self._mean) / self._unit
         known = Supervision.of_values(values, group_copies(X, groups=groups), sample_weight)
-        scores = self._fit_stack(X, known, estimate).left_out
+        scores = self._fit_stack(X, known, FOR_VALUES, estimate).left_out
         return None if scores is None else self._values(scores)
 
     def _fit_predict(self, X: Series, y: np.ndarray, **keywords: np.ndarray) -> object:

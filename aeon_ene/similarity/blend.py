@@ -16,9 +16,13 @@ from aeon_ene.similarity.ridge import groups_by_size
 from aeon_ene.similarity.supervision import Supervision
 
 # The narrowness and the penalty that each member's own ridge is tried with.
-TRIALS = [(0.5, 0.1), (0.05, 1e-3)]
-_FOR_VALUES = [(3.0, 0.3)]  # as well; among classes it is chosen more often than it helps
-POWER = 4  # of the share of the targets' variance that a member explains, which is its weight
+Trials = Sequence[tuple[float, float]]
+FOR_CLASSES: Trials = (0.5, 0.1), (0.05, 1e-3)
+FOR_VALUES: Trials = *FOR_CLASSES, (3.0, 0.3)
+# A nearly linear kernel of an elastic measure is far from positive definite.
+FOR_ELASTIC_MEMBERS: Trials = (2.0, 0.03), (8.0, 0.1), (0.5, 0.01)
+
+_POWER = 4  # of the share of the targets' variance that a member explains, in its weight
 _LUCK = 8.0  # over the number of groups, the share that the best member may explain by chance
 _UNSUPERVISED_NARROWNESS = 1.0
 
@@ -113,7 +117,7 @@ def _weights(scores: np.ndarray, targets: np.ndarray, cases: int) -> np.ndarray:
     coefficients are small where no member explains much.
     """
     explained = np.array([_explained(own, targets) for own in scores])
-    alone = (explained + _LUCK / cases) ** POWER
+    alone = (explained + _LUCK / cases) ** _POWER
     alone /= alone.sum()
     pull = np.sqrt(targets @ targets / cases) * np.eye(len(scores))  # toward the first half
     added = nnls(np.vstack([scores.T, pull]), np.append(targets, pull @ alone))[0]
@@ -132,7 +136,9 @@ def _small(matrices: Sequence[np.ndarray], sample: np.ndarray) -> Iterable[np.nd
     return (matrix.take(sample, axis=0).take(sample, axis=1) for matrix in matrices)
 
 
-def fit_blend(matrices: Sequence[np.ndarray], known: Supervision) -> tuple[Blend, Merits]:
+def fit_blend(
+    matrices: Sequence[np.ndarray], known: Supervision, settings: Trials
+) -> tuple[Blend, Merits]:
     """Choose each member's narrowness and weight by its own ridge, on a sample of the references.
 
     The unit is a distance between classes, so that one large, tight class cannot set it.
@@ -150,7 +156,7 @@ def fit_blend(matrices: Sequence[np.ndarray], known: Supervision) -> tuple[Blend
     truth = _centred(targets, shares)
     kinds = known.strata if np.ptp(known.strata) else np.arange(len(sample))
     apart = np.flatnonzero(kinds[:, None] < kinds)
-    best, settings = [], TRIALS + _FOR_VALUES if targets.shape[1] == 1 else TRIALS
+    best = []
     for squares in _small(matrices, sample):
         unit, trials = _unit(squares.take(apart)), []
         for narrowness, penalty in settings if tested else settings[:1]:

@@ -10,6 +10,7 @@ from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import one_of
 from aeon_ene.similarity import stacking
+from aeon_ene.similarity.blend import Trials
 from aeon_ene.similarity.members import Members, fit_members
 from aeon_ene.similarity.recipe import DEFAULT, RECIPE
 from aeon_ene.similarity.stacking import Fitted, Stack
@@ -65,11 +66,11 @@ class StackedEstimator(SimilarityEstimator):
 
     _records = {"_stack": Stack}
 
-    def _fit_stack(self, X: Series, known: Supervision, estimate: bool) -> Fitted:
+    def _fit_stack(self, X: Series, known: Supervision, trials: Trials, estimate: bool) -> Fitted:
         self._fit_members(X, known, check_random_state(self.random_state))
         with self._progress.stage("fit"):
             fitted = stacking.fit_stack(
-                self._members, X, known, self.references_, self._runtime, estimate
+                self._members, X, known, self.references_, trials, self._runtime, estimate
             )
         self._stack, self.weights_ = fitted.stack, fitted.merits.weights
         return fitted

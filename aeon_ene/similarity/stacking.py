@@ -9,7 +9,7 @@ from aeon_ene import engine
 from aeon_ene.engine import Runtime, require_memory
 from aeon_ene.estimators.cases import Series, median_length, select
 from aeon_ene.measures.checks import integer
-from aeon_ene.similarity.blend import Blend, Merits, fit_blend
+from aeon_ene.similarity.blend import Blend, Merits, Trials, fit_blend
 from aeon_ene.similarity.calibration import Calibration, calibrate, shrinkage
 from aeon_ene.similarity.ridge import Ridge, tune
 from aeon_ene.similarity.supervision import Supervision
@@ -87,12 +87,13 @@ def fit_stack(
     X: Series,
     known: Supervision,
     references: np.ndarray,
+    trials: Trials,
     runtime: Runtime,
     estimate: bool,
 ) -> Fitted:
     """Fit to all of X. The members hold its cases `references`."""
     matrices, groups = list(distances(None, runtime)), known.groups[references]
-    blend, merits = fit_blend(matrices, known.take(references))
+    blend, merits = fit_blend(matrices, known.take(references), trials)
     many = len(X) > 4 * len(references)
     similarities = np.empty((len(X), len(references)), np.float32 if many else np.float64)
     isolation = np.empty(len(X))

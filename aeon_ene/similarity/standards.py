@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aeon_ene.engine import piecewise_means
+
 _FARTHEST = 1e6  # in standard units; it keeps squares within float32
 
 
@@ -29,7 +31,7 @@ def of_channels(values: np.ndarray, edges: np.ndarray) -> Standard:
     """For each channel, of series that lie end to end in `values` between `edges`."""
 
     def case_means(values: np.ndarray) -> np.ndarray:
-        return (np.add.reduceat(values, edges[:-1], axis=1) / np.diff(edges)).T
+        return piecewise_means(values, edges[:-1]).T
 
     level = np.median(case_means(values), axis=0)[:, None]
     powers = case_means(np.square(values - level))

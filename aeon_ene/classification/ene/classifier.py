@@ -32,6 +32,7 @@ from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
 from aeon_ene.estimators.stored import State
 from aeon_ene.measures.checks import integer, number, one_of
 from aeon_ene.similarity import stacking
+from aeon_ene.similarity.blend import FOR_ELASTIC_MEMBERS
 from aeon_ene.similarity.explanations import influences
 from aeon_ene.similarity.supervision import Supervision
 
@@ -180,7 +181,13 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         self._stacked = [fit_member(fast_twin(m), references, labels) for m in self.estimators_]
         with self._progress.stage("fit"):
             self._stack, merits, left_out = stacking.fit_stack(
-                self._distances, data.cases.X, known, chosen, self._runtime, estimate
+                self._distances,
+                data.cases.X,
+                known,
+                chosen,
+                FOR_ELASTIC_MEMBERS,
+                self._runtime,
+                estimate,
             )
         self.weights_ = merits.weights
         return left_out
