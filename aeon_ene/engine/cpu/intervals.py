@@ -12,12 +12,11 @@ import numpy as np
 from aeon_ene.engine.cpu.packing import lane_buffer
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
-from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.jit.tracing import Array, traced
 from aeon_ene.engine.kernels.interval_keys import (
     BLOCK,
     NO_KEY,
     STARTS,
-    Array,
     Sums,
     accumulate,
     least_keys,
@@ -26,6 +25,7 @@ from aeon_ene.engine.kernels.interval_keys import (
 from aeon_ene.measures.algebra import minimum
 
 _LANES = 8
+_CASES_IN_CACHE = 16  # whose sums are still there when their edges are copied
 _BITS = np.arange(1 << _LANES)[:, None] >> np.arange(_LANES) & 1
 # For each mask of lanes: the lanes that it has, the others, and how many it has.
 _CHOSEN = np.column_stack([np.argsort(-_BITS, kind="stable"), _BITS.sum(axis=1)]).astype(np.int32)
@@ -35,6 +35,18 @@ class _Sieve(NamedTuple):
     edges: Array  # the first and the last running sum of each block, as [2 × block + side][case]
     chosen: Array
     rivals: Array
+    everyone: Array  # the rivals for intervals within one block
+
+
+@traced
+def _copy_edges(sums: Sums, sieve: _Sieve, block: Symbol, first: Symbol, last: Symbol) -> None:
+    def copy(c: Symbol, _: object) -> list[Symbol]:
+        place = (block * sums.labels.size + c) * BLOCK
+        sieve.edges.store((2 * block, c), sums.table[place])
+        sieve.edges.store((2 * block + 1, c), sums.table[place + BLOCK - 1])
+        return []
+
+    fold(first, last, [], copy)
 
 
 @traced
@@ -97,20 +109,21 @@ def _count(
 ) -> None:
     cases = len(sums.labels)
     for q in range(len(unresolved)):
-        accumulate(0, cases, sums, first + q)
-        for block in range(sums.blocks):
-            table = sums.table[block * cases * BLOCK :]
-            for c in range(cases):
-                sieve.edges[2 * block, c] = table[c * BLOCK]
-                sieve.edges[2 * block + 1, c] = table[c * BLOCK + BLOCK - 1]
+        for case in range(0, cases, _CASES_IN_CACHE):
+            last = min(case + _CASES_IN_CACHE, cases)
+            accumulate(case, last, sums, first + q)
+            for block in range(sums.blocks):
+                _copy_edges(sums, sieve, block, case, last)
         for stops in range(sums.blocks):
             if halt[0]:
                 return
             stop = stops * BLOCK
             for starts in range(stops + 1):
-                count = _sift(sums, sieve, starts, stops)
+                rivals, count = sieve.everyone, cases
+                if starts < stops:
+                    rivals, count = sieve.rivals, _sift(sums, sieve, starts, stops)
                 for start in range(starts * BLOCK, (starts + 1) * BLOCK, STARTS):
-                    keys = least_keys(sums, 0, start, stop, sieve.rivals, count)
+                    keys = least_keys(sums, 0, start, stop, rivals, count)
                     if _all_resolved(sums, keys):
                         _tally(counts, start, stop, keys)
                     else:
@@ -128,7 +141,8 @@ def count_in_lanes(sums: Sums, queries: range, halt: np.ndarray) -> tuple[np.nda
     width = cases + -cases % _LANES
     table = lane_buffer(sums.blocks * cases, 1, np.int64)
     sums = sums._replace(table=table, low_bits=np.full(width, NO_KEY + 1))
-    sieve = _Sieve(np.zeros((2 * sums.blocks, width), np.int64), _CHOSEN, np.empty(width, np.int32))
+    edges = np.zeros((2 * sums.blocks, width), np.int64)
+    sieve = _Sieve(edges, _CHOSEN, np.empty(width, np.int32), np.arange(cases, dtype=np.int32))
     counts, by_lane = np.zeros((side, side), np.int32), np.zeros((side, BLOCK), np.int64)
     unresolved = np.zeros((len(queries), side), np.int32)
     _count(sums, queries.start, sieve, counts, by_lane, unresolved, halt)

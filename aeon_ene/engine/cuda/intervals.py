@@ -6,10 +6,10 @@ from numba import cuda
 from aeon_ene.engine.cuda.device import Gpu
 from aeon_ene.engine.cuda.launching import launchable
 from aeon_ene.engine.jit.compiling import kernel
+from aeon_ene.engine.jit.tracing import Array
 from aeon_ene.engine.kernels.interval_keys import (
     BLOCK,
     STARTS,
-    Array,
     Sums,
     accumulate,
     least_keys,

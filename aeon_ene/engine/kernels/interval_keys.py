@@ -7,19 +7,19 @@ shares the query's class; one minimum over the keys thus finds the neighbour, le
 index win a tie, and tells whether the neighbour is right.
 
 An outlier makes the grid coarse. An interval whose nearest neighbour is only a few units away,
-but not at zero, is therefore *unresolved*: the keys leave it out, and `count_unresolved` sums it
+but not at zero, is therefore *unresolved*: the keys leave it out, and `cpu.unresolved` sums it
 in float64. No nonzero difference is rounded to zero, so a zero is exact.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from aeon_ene.engine.jit.access import Stored, channel_count, point
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Symbol, fold
-from aeon_ene.engine.jit.tracing import traced
+from aeon_ene.engine.jit.tracing import Array, Value, traced
 from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.measures.algebra import maximum, minimum, squared, where
 
@@ -32,8 +32,6 @@ NO_KEY = 2 * _EXCLUDED
 _FEWEST_UNITS = 2.0**12  # of a resolved distance, if no case lies farther out than is typical
 _SAMPLED_CASES = 16
 
-Array = Any  # on the host or a GPU, and a `Memory` in traced code
-
 
 class Sums(NamedTuple):
     """Running sums of a batch of queries against all cases, laid out [query][block][case][time]."""
@@ -44,7 +42,7 @@ class Sums(NamedTuple):
     times: Array  # 0, 1, 2 and so on, to be loaded into lanes
     scale: float  # from a squared difference to an integer
     unit: int  # of a key, above its low bits
-    resolved: int  # the least key of a resolved distance above zero
+    resolved: Value  # the least key of a resolved distance above zero
     blocks: int
     table: Array = None
     low_bits: Array = None  # of the key of each query and case
@@ -74,6 +72,23 @@ def sums_of(series: Layout, cube: np.ndarray, labels: np.ndarray) -> Sums:
     return Sums(series, points, labels, times, scale, unit, resolved, blocks)
 
 
+def _steps(sums: Sums, x: Stored, y: Stored, first: Symbol, length: Symbol | None) -> list[Symbol]:
+    """What each sample of a block adds to a key. `length` is None if all are in the series."""
+
+    def rounded(square: Symbol, time: Symbol) -> Symbol:
+        if length is not None:
+            square = where(time < length, square, 0)
+        return maximum(square * sums.scale, where(square > 0, square.like(1), 0))
+
+    one_channel = isinstance(sums.points, tuple) and len(sums.points) == 1
+    if first.on_gpu or not one_channel:
+        times = [first + k for k in range(BLOCK)]
+        return [rounded(squared(point(x, t), point(y, t)), t).index() * sums.unit for t in times]
+    xs, ys = (side.values.load(side.start + first, BLOCK) for side in (x, y))
+    steps = rounded(squared((xs,), (ys,)), sums.times.load(first, BLOCK)).truncated() * sums.unit
+    return [steps.shuffle(steps, [k]).across_lanes(minimum).index() for k in range(BLOCK)]
+
+
 @traced
 def _add_block(
     sums: Sums,
@@ -83,13 +98,9 @@ def _add_block(
     place: Symbol,
     total: Symbol,
 ) -> Symbol:
-    first, length = span  # the length is None for a block that lies wholly within the series
-    for k in range(BLOCK):
+    for k, step in enumerate(_steps(sums, x, y, *span)):
         sums.table.store(place + k, total)
-        step = squared(point(x, first + k), point(y, first + k))
-        if length is not None:
-            step = where(first + k < length, step, 0)
-        total += maximum(step * sums.scale, where(step > 0, step.like(1), 0)).index() * sums.unit
+        total += step
     return total
 
 
@@ -150,42 +161,3 @@ def verdicts(
         return where(unresolved, 0, key & 1), key.like(unresolved)
 
     return tuple(verdict(r, key) for r, key in enumerate(keys))
-
-
-@kernel
-def count_unresolved(
-    samples: np.ndarray,
-    labels: np.ndarray,
-    query: int,
-    unresolved: np.ndarray,
-    totals: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    """On the host, add a query's right neighbours on the intervals that the keys left out.
-
-    `samples` is [time][channel][case]. A distance grows with its interval, so the unresolved
-    intervals of a start are the first ``unresolved[start]`` whose neighbour is not at zero.
-    """
-    length, channels, cases = samples.shape
-    for start in range(length):
-        remaining = unresolved[start]
-        if remaining == 0:
-            continue
-        for c in range(cases):
-            totals[c] = 0
-        totals[query] = np.inf
-        for t in range(start, length):
-            for channel in range(channels):
-                values = samples[t, channel]
-                own = values[query]
-                for c in range(cases):
-                    totals[c] += (values[c] - own) ** 2
-            nearest, least = 0, totals[0]
-            for c in range(1, cases):
-                if totals[c] < least:
-                    nearest, least = c, totals[c]
-            if t > start and least > 0:
-                counts[start, t + 1] += labels[nearest] == labels[query]
-                remaining -= 1
-                if remaining == 0:
-                    break

@@ -9,7 +9,7 @@ import numpy as np
 from aeon_ene.engine.jit.access import Packed, Stored
 from aeon_ene.engine.jit.compiling import kernel
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
-from aeon_ene.engine.jit.tracing import ONE, traced
+from aeon_ene.engine.jit.tracing import ONE, Array, traced
 from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.measures.algebra import maximum, minimum, sqrt, square, where
 
@@ -20,13 +20,13 @@ class Patterns(NamedTuple):
     A normalised one has mean 0 and variance 1, or 0 if flat, and meets z-normalised windows.
     """
 
-    centred: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
-    dilations: np.ndarray
-    normalised: np.ndarray
-    means: np.ndarray
-    variances: np.ndarray
+    centred: Array
+    starts: Array
+    lengths: Array
+    dilations: Array
+    normalised: Array
+    means: Array
+    variances: Array
 
 
 @traced
@@ -38,7 +38,7 @@ def best_match(
     out: Memory,
     places: tuple[Symbol, Symbol],
 ) -> None:
-    """Layout the least mean squared difference from a window, and where the first such begins."""
+    """Store the least mean squared difference from a window, and where the first such begins."""
     start, length, dilation, normalised, mean, variance = (field[s] for field in patterns[1:])
     span, zero = (length - 1) * dilation + 1, series.load(s.like(0)).like(0)
     share = 1 / mean.like(length)

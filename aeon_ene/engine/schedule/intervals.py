@@ -3,9 +3,10 @@
 import numpy as np
 
 from aeon_ene.engine.cpu.intervals import count_in_lanes
+from aeon_ene.engine.cpu.unresolved import by_time, count_unresolved
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.memory import require_memory
-from aeon_ene.engine.kernels.interval_keys import Sums, count_unresolved, sums_of
+from aeon_ene.engine.kernels.interval_keys import Sums, sums_of
 from aeon_ene.engine.schedule import workers
 from aeon_ene.engine.schedule.devices import find_gpu, parse_device
 from aeon_ene.engine.schedule.progress import LEAST_STEPS
@@ -21,7 +22,7 @@ def _count(shared: tuple[Sums, np.ndarray], batch: slice, runtime: Runtime) -> n
         counts, unresolved = count_on_gpu(gpu, sums, queries, halt)
     else:
         counts, unresolved = count_in_lanes(sums, queries, halt)
-    totals = np.empty(len(sums.labels))
+    totals = np.empty(samples.shape[2])
     for row in np.flatnonzero(unresolved.any(axis=1)).tolist():
         if not halt[0]:
             count_unresolved(samples, sums.labels, queries[row], unresolved[row], totals, counts)
@@ -42,7 +43,7 @@ def interval_hits(series: Collection, labels: np.ndarray, runtime: Runtime) -> n
     if device.kind == "cpu" and work >= workers.UNINTERRUPTED_JOB:
         most = cases // LEAST_STEPS + 1
     cube = series.cube()
-    shared = sums_of(series.layout, cube, labels), np.ascontiguousarray(cube.transpose(1, 2, 0))
+    shared = sums_of(series.layout, cube, labels), by_time(cube)
     total = np.zeros((length, length), np.int32)
     for counts in ordered_map(_count, shared, batches(cases, most, runtime), runtime, work):
         total += counts[:length, 1 : length + 1]
