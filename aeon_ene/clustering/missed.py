@@ -36,10 +36,13 @@ def missed_cases(setup: Setup, centres: Series, audit: Sample, runtime: engine.R
     (distant,) = np.nonzero(costs > _DISTANT * inertia / audit.weights.sum())
     if len(distant) == 0 or len(centres) == 1:
         return audit.subset(distant[:0])
+    least_saving = _cheapest_merge(matrix, audit.weights) + _LEAST_GAIN * inertia
+    if audit.weights[distant] @ costs[distant] <= least_saving:  # even if they then cost nothing
+        return audit.subset(distant[:0])
     # Ranks at growing steps, so that lone outliers cannot hide a group that is less far.
     ranks = np.unique(np.geomspace(1, len(distant), _TRIED).astype(int)) - 1
     tried = distant[np.argsort(-costs[distant], kind="stable")[ranks]]
     to_tried = engine.matrix(cases.subset(tried).job(setup.cost, cases.subset(distant)), runtime)
     savings = np.maximum(costs[distant, None] - to_tried, 0)
-    gains = audit.weights[distant] @ savings - _cheapest_merge(matrix, audit.weights)
-    return audit.subset(distant[savings[:, gains > _LEAST_GAIN * inertia].any(axis=1)])
+    worthwhile = audit.weights[distant] @ savings > least_saving
+    return audit.subset(distant[savings[:, worthwhile].any(axis=1)])

@@ -8,6 +8,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.utils import gen_batches
 from threadpoolctl import ThreadpoolController
@@ -87,7 +88,8 @@ def _thread_pools() -> ThreadpoolController:
 
 def _k_means(X: np.ndarray, weights: np.ndarray | None, k: int, **options: int) -> KMeans:
     """On one thread: partitions run side by side, and OpenMP's sums depend on the thread count."""
-    with _thread_pools().limit(limits=1, user_api="openmp"):
+    checked_already = config_context(assume_finite=True, skip_parameter_validation=True)
+    with checked_already, _thread_pools().limit(limits=1, user_api="openmp"):
         return KMeans(k, **options).fit(X.reshape(len(X), -1), sample_weight=weights)
 
 
