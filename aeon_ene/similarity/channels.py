@@ -9,6 +9,7 @@ from aeon_ene.similarity.views import Bands, Outline, Steps, even_starts
 
 _ENTRIES = 16  # in each summary of a channel
 _SPARE = 0.1  # the share of the weight that channels without evidence keep between them
+_FEW_CHANNELS = 32
 # The rest are in standard errors. A channel's weight grows with its evidence from _CHANCE to
 # _PLENTY. The best channel's evidence, from _DOUBTFUL to _SURE, says how far the others may fall.
 _CHANCE, _PLENTY = 3.0, 12.0
@@ -73,7 +74,8 @@ def channel_weights(sample: Batch, known: Supervision) -> np.ndarray:
     count = sample.cube.shape[1]
     if count == 1:
         return np.ones(1)
-    evidence = _evidence(sample, known)
+    # The luckiest of many channels gains about a standard error for each factor of e in number.
+    evidence = _evidence(sample, known) - max(np.log(count / _FEW_CHANNELS), 0)
     best = np.clip(evidence.max(), _DOUBTFUL, _PLENTY)
     earned = np.clip((evidence - _CHANCE) / (best - _CHANCE), 0, 1) ** 2
     least = _SPARE * max(earned.sum(), 1) / count
