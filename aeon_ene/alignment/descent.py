@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene import engine
 from aeon_ene.alignment.path import check_finite, series_of
 from aeon_ene.alignment.ties import aeon_can_settle, aeons_distances
 from aeon_ene.alignment.updates import Aligner
 from aeon_ene.engine import Collection, Job, Runtime, collect
+from aeon_ene.engine.schedule.direct import small_matrix
 from aeon_ene.measures.catalogue import Metric
 from aeon_ene.measures.checks import integer, number, one_of
 
 METHODS = "petitjean", "subgradient", "kasba"
-_BATCH_SAMPLES = 1 << 15  # so that a batch's paths and sums stay in the cache
 _FEWEST_KASBA_CASES = 10
 _ROUNDING = 1e-13  # the share of a cost within which two can be equal
 _RUNAWAY = 1e99  # a centre of greater magnitude is beyond what a distance takes
@@ -77,11 +76,11 @@ class Problem:
 
     def scored(self, center: np.ndarray, distances: np.ndarray) -> Average:
         check_finite(distances)
-        return Average(center, distances, float(np.sum(distances * self.cost_weights)))
+        return Average(center, distances, float((distances * self.cost_weights).sum()))
 
     def measured(self, center: np.ndarray, metric: Metric | None = None) -> Average:
         job = self.job(metric or self.judge, center)
-        return self.scored(center, engine.matrix(job, self.runtime)[:, 0])
+        return self.scored(center, small_matrix(job, self.runtime)[:, 0])
 
     def gain(self, old: Average, new: Average) -> float:
         """How much less the new centre costs. If rounding decides the sign, it is aeon's."""
@@ -96,21 +95,24 @@ class Problem:
         return np.sum(before * self.cost_weights) - np.sum(after * self.cost_weights)
 
 
-def _petitjean(problem: Problem, center: np.ndarray) -> Iterator[tuple[Average, np.ndarray]]:
-    """Each centre from this one on, with the next: the mean of the samples aligned with it."""
-    cases, runtime, job = problem.cases, problem.runtime, problem.job(problem.guide, center)
-    aligner = Aligner.of(job, cases.order, runtime)
-    batches = engine.batches(len(cases), max(_BATCH_SAMPLES // center.size, 16), runtime)
-    weights = problem.weights[cases.order]
-    while True:
+def _petitjean(problem: Problem, center: np.ndarray, epochs: int) -> Iterator[Average]:
+    """This centre, and then after each epoch the mean of the samples aligned with the last."""
+    cases = problem.cases
+    aligner = Aligner.of(problem.job(problem.guide, center), cases.order, problem.runtime)
+    weights, batches = problem.weights[cases.order], aligner.batches(center.size)
+    for _ in range(epochs):
         found, following = aligner.mean(center, weights, batches)
         if problem.guide is problem.judge:  # the paths have brought their distances
             distances = np.empty(len(cases))
             distances[cases.order] = found
-            yield problem.scored(center, distances), following
+            average = problem.scored(center, distances)
         else:
-            yield problem.measured(center), following
+            average = problem.measured(center)
+        yield average
+        if (following == center).all():
+            yield from repeat(average)
         center = following
+    yield problem.measured(center)  # the last needs no paths
 
 
 def petitjean_step(
@@ -118,7 +120,10 @@ def petitjean_step(
 ) -> np.ndarray:
     """The mean of the samples that are aligned with each sample of a centre."""
     problem = Problem(cases, np.ones(len(cases)), 1.0, metric, metric, runtime)
-    return next(_petitjean(problem, center))[1]
+    aligner = Aligner.of(problem.job(metric, center), cases.order, runtime)
+    distances, mean = aligner.mean(center, problem.weights, aligner.batches(center.size))
+    check_finite(distances)
+    return mean
 
 
 def _stochastic(
@@ -145,7 +150,7 @@ def minimise(
     """The best average from a first centre on, and the cost of the last one that was tried."""
     center = start.center if isinstance(start, Average) else start
     if schedule.method == "petitjean":
-        epochs: Iterator[Average] = (average for average, _ in _petitjean(problem, center))
+        epochs = _petitjean(problem, center, schedule.max_iters)
         first = next(epochs)
         best = start if isinstance(start, Average) else first
     else:

@@ -1,14 +1,22 @@
 """One epoch of each way to move a centre towards the cases that are aligned with it."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from aeon_ene import engine
 from aeon_ene.alignment.path import series_of
 from aeon_ene.alignment.ties import settle_tie
-from aeon_ene.engine import Job, PathPlan, Paths, Runtime, align, collect, compiled, plan_paths
+from aeon_ene.engine import Job, PathPlan, Paths, Runtime, align, compiled, plan_paths
 from aeon_ene.measures.catalogue import Metric
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BATCH_SAMPLES = 1 << 15  # so that a batch's paths and sums stay in the cache
+_SMALL_EPOCH = 2e6  # cells, which take too short a time for threads or Ctrl-C to matter
 
 
 @compiled
@@ -21,16 +29,16 @@ def _aligned_sums(
 ) -> np.ndarray:
     """For each case and each time of the centre, its weighted samples there, then their weight."""
     channels, length = shape
-    sums = np.zeros((len(starts), channels + 1, length))
+    sums, steps = np.zeros((len(starts), channels + 1, length)), paths.steps
     for case in range(len(starts)):
-        path, weight = paths.steps[paths.starts[case] : paths.stops[case]], weights[case]
+        first, stop = paths.starts[case], paths.stops[case]
+        start, weight = starts[case], weights[case]
         for c in range(channels):
-            samples, target = values[starts[case] + c :], sums[case, c]
-            for step in range(len(path)):
-                sample = samples[np.uint64(path[step, 0] * channels)]
-                target[np.uint64(path[step, 1])] += sample * weight
-        for step in range(len(path)):
-            sums[case, channels, np.uint64(path[step, 1])] += weight
+            for step in range(first, stop):
+                i, j = steps[np.uint64(step), 0], np.uint64(steps[np.uint64(step), 1])
+                sums[case, c, j] += values[np.uint64(start + i * channels + c)] * weight
+                if c == 0:
+                    sums[case, channels, j] += weight
     return sums
 
 
@@ -85,7 +93,7 @@ def _descend(
     shared: tuple[PathPlan, Metric], item: tuple[np.ndarray, ...], runtime: Runtime
 ) -> np.ndarray:
     (plan, metric), (start, order, rates) = shared, item
-    plan = plan.against(collect([start], "the centre"))
+    plan = plan.against(start)
     cases, moving = plan.x.layout, plan.y.layout
     center, turn = moving.values[moving.starts[0] :][: start.size], 0
     while True:
@@ -111,6 +119,20 @@ class Aligner(NamedTuple):
         """For these queries of a job, whose one reference is a centre."""
         return cls(plan_paths(job, cases, np.zeros_like(cases)), job.metric, runtime, job.work)
 
+    def _map(
+        self, task: Callable[[Shared, Item, Runtime], Result], shared: Shared, items: list[Item]
+    ) -> Iterable[Result]:
+        if self.work < _SMALL_EPOCH:
+            return (task(shared, item, self.runtime) for item in items)
+        return engine.map(task, shared, items, self.runtime, self.work)
+
+    def batches(self, samples: int) -> list[slice]:
+        """The cases in batches, for a centre of this many samples."""
+        count, most = len(self.plan.x.cases), max(_BATCH_SAMPLES // samples, 16)
+        if self.work < _SMALL_EPOCH and count <= most:
+            return [slice(0, count)]
+        return engine.batches(count, most, self.runtime)
+
     def mean(
         self, center: np.ndarray, weights: np.ndarray, batches: list[slice]
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -118,9 +140,9 @@ class Aligner(NamedTuple):
 
         A sample of the centre that no path lists stays as it is.
         """
-        shared = self.plan.against(collect([center], "the centre")), self.metric, weights
+        shared = self.plan.against(center), self.metric, weights
         distances, total = [], np.zeros((len(center) + 1, center.shape[1]))
-        for found, sums in engine.map(_sum_batch, shared, batches, self.runtime, self.work):
+        for found, sums in self._map(_sum_batch, shared, batches):
             distances.append(found)
             sums[0] += total  # one case after another, so that the batches change no bit
             total = sums.sum(axis=0)
@@ -129,6 +151,5 @@ class Aligner(NamedTuple):
 
     def descend(self, center: np.ndarray, order: np.ndarray, rates: np.ndarray) -> np.ndarray:
         """The centre after a step towards each case of `order`. Each waits for the last."""
-        items = [(center, order, rates)]
-        (moved,) = engine.map(_descend, (self.plan, self.metric), items, self.runtime, self.work)
+        (moved,) = self._map(_descend, (self.plan, self.metric), [(center, order, rates)])
         return moved

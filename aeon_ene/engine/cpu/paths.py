@@ -18,7 +18,6 @@ from aeon_ene.engine.cpu.weaving import (
     set_edges,
     step_back,
 )
-from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.jit.access import Planar, Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.kernels.layout import Layout
@@ -50,9 +49,13 @@ class PathPlan(NamedTuple):
     y: Side
     shapes: Shapes  # its tables are empty for a measure that has none
 
-    def against(self, references: Collection) -> "PathPlan":
-        """The same plan for other references of the same lengths."""
-        return self._replace(y=self.y._replace(layout=references.layout))
+    def against(self, reference: np.ndarray) -> "PathPlan":
+        """The same plan with another (channels, time) series in place of its one reference."""
+        values, starts, lengths, channels = self.y.layout
+        values = values.copy()
+        values[starts[0] : starts[0] + reference.size] = reference.T.ravel()
+        y = Side(Layout(values, starts, lengths, channels), self.y.cases, self.y.lengths)
+        return self._replace(y=y)
 
 
 class Paths(NamedTuple):
@@ -126,9 +129,13 @@ def _weave_series(side: Side, first: int, parts: int, derivative: bool, target: 
         source = Stored(layout.values, layout.starts[side.cases[first + pair]], layout.channels)
         for c in range(layout.channels):
             place = target.start + pair * parts + (c if parts > 1 else c * target.pitch)
-            for t in range(side.lengths[first]):
-                value = sample(Sloped(source, 1), t, c) if derivative else sample(source, t, c)
-                target.values[np.uint64(place + t * target.step)] = value
+            if derivative:
+                for t in range(side.lengths[first]):
+                    slope = sample(Sloped(source, 1), t, c)
+                    target.values[np.uint64(place + t * target.step)] = slope
+            else:
+                for t in range(side.lengths[first]):
+                    target.values[np.uint64(place + t * target.step)] = sample(source, t, c)
 
 
 @routine

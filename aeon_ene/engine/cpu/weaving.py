@@ -7,6 +7,7 @@ width, so the lanes hold many short pairs, or a run of the anti-diagonal of one 
 Anti-diagonal k holds the cells with i + j = k, and has entry k + 2 in the arrays that describe it.
 """
 
+from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
@@ -74,6 +75,20 @@ def _place(weave: Weave, i: Symbol, k: Symbol) -> Symbol:
     return weave.bases.load(k + 2) + i * weave.width
 
 
+def _rounding_costs(measure: Recurrence, channels: Channels) -> Recurrence:
+    """The measure with its point cost rounded before a cell adds to it, as in aeon's paths.
+
+    A distance fuses the two on one channel, which can break a tie between routes the other way.
+    """
+    if not isinstance(channels, tuple) or len(channels) > 1:
+        return measure
+
+    def rounded(cost: Callable[..., Symbol]) -> Callable[..., Symbol]:
+        return lambda *samples: cost(*samples).unfused()
+
+    return measure._make(rounded(field) if callable(field) else field for field in measure)
+
+
 @traced
 def set_edges(measure: Recurrence, weave: Weave, lane: Symbol) -> None:
     for edge, value in zip(EDGES, borders.inline(measure, _pair(weave, lane)), strict=True):
@@ -87,6 +102,7 @@ def fill(measure: Recurrence, weave: Weave, k: Symbol, first: Symbol, last: Symb
     Each of the three stores whole vectors, and so may spoil what follows it.
     """
     cells, width = weave.cells, weave.width
+    cell = _rounding_costs(measure, weave.x.channels).cell
 
     def write_edge(edge: Symbol, i: Symbol) -> None:
         start = _place(weave, i, k)
@@ -111,7 +127,7 @@ def fill(measure: Recurrence, weave: Weave, k: Symbol, first: Symbol, last: Symb
             by_offset = weave.table.load((offset & 1, offset / 2 * width + shift), LANES)
         at = Site(point(x, first), point(y, j), point(x, first - 1), point(y, j - 1), by_offset)
         before = (cells.load(start + shift, LANES) for start in (diagonal, left - width, left))
-        cells.store(new + shift, measure.cell(at, *before))
+        cells.store(new + shift, cell(at, *before))
         return []
 
     write_edge(where(k < -1, ORIGIN, where(first > 0, k.like(OUTSIDE), TOP)), first - 1)

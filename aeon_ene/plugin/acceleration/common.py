@@ -12,6 +12,7 @@ from aeon_ene.plugin.patches import MEASURES
 Cases = np.ndarray | list[np.ndarray]
 
 REFUSALS = TypeError, ValueError  # of input that aeon may still accept, such as NaN
+NEAR_TIE = 1 + 1e-9  # numbers within this ratio may be in another order in aeon's arithmetic
 
 
 def is_aeons(estimator: object) -> bool:

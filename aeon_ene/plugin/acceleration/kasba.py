@@ -12,6 +12,8 @@ from aeon_ene.plugin.acceleration.common import job_for
 
 Assignment = tuple[np.ndarray, np.ndarray, float]
 
+_FEW_CELLS = 2e6  # for each centre; below this, a whole matrix costs less than a call for each
+
 
 def assign(
     stock: Callable[..., Assignment],
@@ -31,12 +33,17 @@ def assign(
     if job is None or model.verbose:
         return stock(model, X, centers, distances, labels, first_iteration)
     apart = pairwise_distance(centers, method=model.distance, **model._distance_params)
+    whole = engine.matrix(job, Runtime()) if job.work < _FEW_CELLS * len(centers) else None
     for center in range(len(centers)):
         open_cases = distances >= apart[center, labels] / 2
         if not first_iteration:
             open_cases &= labels != center
         cases = np.flatnonzero(open_cases)
-        found = engine.pairs(job, cases, np.full(len(cases), center), Runtime(), distances[cases])
+        if whole is None:
+            columns = np.full(len(cases), center)
+            found = engine.pairs(job, cases, columns, Runtime(), distances[cases])
+        else:
+            found = whole[cases, center]
         nearer = found < distances[cases]
         labels[cases[nearer]], distances[cases[nearer]] = center, found[nearer]
     return labels, distances, np.sum(distances**2)

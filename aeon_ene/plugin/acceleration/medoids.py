@@ -1,27 +1,110 @@
-"""aeon's k-medoids, and through it CLARA and CLARANS. Sums keep aeon's order, and so its ties."""
+"""aeon's k-medoids, and through it CLARA and CLARANS.
+
+Choices often tie but for rounding, above all between the two cases of a cluster of two. So sums
+keep aeon's order, and the distances that decide a near tie are taken again by aeon's function.
+"""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 
+import aeon.distances
 import numpy as np
 from aeon.clustering import TimeSeriesKMedoids
 
 from aeon_ene import engine
 from aeon_ene.engine import Job, Runtime, ceil_div, compiled
-from aeon_ene.plugin.acceleration.common import is_aeons, job_for, on_engine
+from aeon_ene.plugin.acceleration.common import NEAR_TIE, is_aeons, job_for
+from aeon_ene.plugin.patches import MEASURES
 
 Swap = tuple[int, int, float]  # a medoid, the case that replaces it, and the change in the cost
 
 _BLOCK_PAIRS = 1 << 18  # so that the lists of pairs stay small beside the matrix
 
 
-def _fill(cache: np.ndarray, job: Job, rows: np.ndarray, columns: np.ndarray) -> None:
-    """Compute the infinite entries of a block. The first of (i, j) and (j, i) serves for both."""
-    down, across = np.nonzero(np.isinf(cache[np.ix_(rows, columns)]))
-    first, second = rows[down], columns[across]
-    keys = np.minimum(first, second) * len(cache) + np.maximum(first, second)
-    distinct = np.sort(np.unique(keys, return_index=True)[1])
-    first, second = first[distinct], second[distinct]
-    cache[first, second] = cache[second, first] = engine.pairs(job, first, second, Runtime())
+@compiled
+def _claim(
+    cache: np.ndarray, ours: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Mark and list the pairs that a block lacks. The first of (i, j) and (j, i) serves both."""
+    pairs, count = np.empty((2, len(rows) * len(columns)), np.int64), 0
+    for i in rows:
+        for j in columns:
+            if cache[i, j] == np.inf and not (ours[i, j] or ours[j, i]):
+                pairs[0, count], pairs[1, count], ours[i, j] = i, j, True
+                count += 1
+    return pairs[:, :count]
+
+
+class _Fit:
+    """Fills the cache of distances that a model keeps during one fit."""
+
+    def __init__(self, model: TimeSeriesKMedoids, X: np.ndarray, job: Job):
+        self.model, self.X, self.job = model, X, job
+        self.ours = np.zeros((len(X), len(X)), bool)  # whether (i, j) has the engine's rounding
+        # LCSS counts exactly, and aeon has no rounding of its own for the measures that we add.
+        self.rounds = model.distance in MEASURES and model.distance != "lcss"
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        cache = self.model._distance_cache
+        block = cache[np.ix_(rows, columns)]
+        if np.isfinite(block).all():
+            return block
+        for some in np.array_split(rows, ceil_div(block.size, _BLOCK_PAIRS)):
+            first, second = _claim(cache, self.ours, some.astype(int), columns.astype(int))
+            found = engine.pairs(self.job, first, second, Runtime())
+            cache[first, second] = cache[second, first] = found
+        return cache[np.ix_(rows, columns)]
+
+    def settle(self, rows: np.ndarray, columns: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """A block that has been filled, with aeon's own distances where `chosen` holds."""
+        model, cache = self.model, self.model._distance_cache
+        down, across = np.nonzero(chosen & self.rounds)
+        for pair in zip(rows[down].tolist(), columns[across].tolist()):
+            i, j = pair if self.ours[pair] else pair[::-1]
+            if self.ours[i, j]:
+                aeons = getattr(aeon.distances, f"{model.distance}_distance")
+                cache[i, j] = cache[j, i] = aeons(self.X[i], self.X[j], **model._distance_params)
+                self.ours[i, j] = False
+        return cache[np.ix_(rows, columns)]
+
+    def to_medoids(self, rows: np.ndarray, medoids: np.ndarray) -> np.ndarray:
+        """A block from which the model takes each case's nearest medoid, and the sum of those."""
+        block = self.block(rows, medoids)
+        nearest = block <= block.min(axis=1, keepdims=True) * NEAR_TIE
+        tied = nearest.sum(axis=1, keepdims=True) > 1
+        others = (nearest & (block > 0)).sum(axis=0)
+        if (others == 1).any():  # the cost ties with that of the other medoid of this cluster
+            return self.settle(rows, medoids, nearest)
+        return self.settle(rows, medoids, nearest & tied) if tied.any() else block
+
+    def most_central(self, cases: np.ndarray, axis: int) -> int:
+        """The case with the least sum of distances to the others."""
+        block = self.block(cases, cases)
+        sums = block.sum(axis=axis)
+        tied = sums <= sums.min() * NEAR_TIE
+        if tied.sum() > 1:
+            sums = self.settle(cases, cases, tied[:, None] | tied).sum(axis=axis)
+        return cases[sums.argmin()]
+
+
+_current: ContextVar[_Fit | None] = ContextVar("fit", default=None)
+
+
+def _fit_of(model: TimeSeriesKMedoids) -> _Fit | None:
+    current = _current.get()
+    return current if current and current.model is model else None
+
+
+def fit(
+    stock: Callable[..., object], model: TimeSeriesKMedoids, X: np.ndarray, y: object = None
+) -> object:
+    """aeon's fit, during which the functions below know its cases."""
+    job = job_for(model.distance, model.distance_params or {}, X) if is_aeons(model) else None
+    token = _current.set(job and _Fit(model, X, job))
+    try:
+        return stock(model, X, y)
+    finally:
+        _current.reset(token)
 
 
 def distances_between(
@@ -31,19 +114,18 @@ def distances_between(
     rows: np.ndarray,
     columns: np.ndarray,
 ) -> np.ndarray:
-    """A block of the distance matrix, of which the model remembers what has been asked for."""
-    if not (is_aeons(model) and on_engine(model.distance)):
+    """A block of the distance matrix: all of it, or from some cases to the medoids."""
+    current = _fit_of(model)
+    if current is None:
         return stock(model, X, rows, columns)
-    cache = model._distance_cache
-    block = cache.take(columns, axis=1).take(rows, axis=0)
-    if np.isfinite(block).all():
-        return block
-    job = job_for(model.distance, model._distance_params, X)
-    if job is None:
-        return stock(model, X, rows, columns)
-    for some in np.array_split(rows, ceil_div(block.size, _BLOCK_PAIRS)):
-        _fill(cache, job, some, columns)
-    return cache[np.ix_(rows, columns)]
+    return current.block(rows, columns) if rows is columns else current.to_medoids(rows, columns)
+
+
+def medoid(
+    stock: Callable[..., int], model: TimeSeriesKMedoids, X: np.ndarray, cases: np.ndarray
+) -> int:
+    current = _fit_of(model)
+    return current.most_central(cases, 0) if current and len(cases) else stock(model, X, cases)
 
 
 @compiled
@@ -67,6 +149,21 @@ def _swap_costs(
     return changes
 
 
+def _settle_swaps(
+    current: _Fit, matrix: np.ndarray, medoids: np.ndarray, slots: np.ndarray, newcomers: np.ndarray
+) -> None:
+    """Put aeon's distances in the matrix wherever they enter the changes of these swaps."""
+    cases, old = np.arange(len(matrix)), matrix[medoids]
+    for slot, newcomer in zip(slots, newcomers):
+        both = np.append(medoids, newcomer)
+        block = np.vstack([old, matrix[newcomer]])
+        before = block <= old.min(axis=0) * NEAR_TIE
+        after = block <= np.delete(block, slot, axis=0).min(axis=0) * NEAR_TIE
+        moved = before[slot] | before[-1]
+        matrix[both] = current.settle(both, cases, (before | after) & moved)
+        matrix[:, both] = matrix[both].T
+
+
 def best_swap(
     stock: Callable[..., Swap | None],
     model: TimeSeriesKMedoids,
@@ -77,23 +174,41 @@ def best_swap(
     far: np.ndarray,
 ) -> Swap | None:
     """The swap of PAM that lowers the cost most, if any does."""
-    if not (is_aeons(model) and len(others) and np.isfinite(matrix.sum())):
+    current = _fit_of(model)
+    if not (current and len(others) and np.isfinite(matrix.sum())):
         return stock(model, matrix, medoids, others, near, far)
     changes = _swap_costs(matrix, medoids.astype(np.int64), others, near, far).T[others]
+    margin = near.sum() * (NEAR_TIE - 1)
+    tied = (changes <= min(changes.min(), 0) + margin) & (others[:, None] != medoids)
+    if tied.sum() + (changes.min() >= -margin) > 1:  # making no swap is a choice too
+        newcomers, slots = np.nonzero(tied)
+        _settle_swaps(current, matrix, medoids, slots, others[newcomers])
+        near, far = np.sort(matrix[medoids], axis=0)[:2]
+        changes = _swap_costs(matrix, medoids.astype(np.int64), others, near, far).T[others]
     newcomer, slot = np.unravel_index(changes.argmin(), changes.shape)
     change = changes[newcomer, slot]
     return (medoids[slot], others[newcomer], change) if change < 0 else None
 
 
+def _savings(matrix: np.ndarray, medoids: list[int], others: np.ndarray) -> np.ndarray:
+    near = matrix[medoids].min(axis=0)
+    return np.maximum(near[others, None] - matrix[np.ix_(others, others)], 0).sum(axis=0)
+
+
 def build(stock: Callable[..., np.ndarray], model: TimeSeriesKMedoids, X: np.ndarray) -> np.ndarray:
     """PAM's first medoids: the most central case, then each time the last that saves the most."""
-    others = np.arange(len(X))
-    matrix = model._compute_pairwise(X, others, others)
-    if not (is_aeons(model) and np.isfinite(matrix.sum())):
+    current, others = _fit_of(model), np.arange(len(X))
+    if not (current and np.isfinite(current.block(others, others).sum())):
         return stock(model, X)
-    medoids = [matrix.sum(axis=1).argmin()]
+    medoids, matrix = [current.most_central(others, 1)], model._distance_cache
     while len(medoids) < model.n_clusters:
-        others, near = others[others != medoids[-1]], matrix[medoids].min(axis=0)
-        savings = np.maximum(near[others, None] - matrix[np.ix_(others, others)], 0).sum(axis=0)
+        others = others[others != medoids[-1]]
+        savings = _savings(matrix, medoids, others)
+        tied = others[savings * NEAR_TIE >= savings.max()]
+        if len(tied) > 1:
+            both = np.append(medoids, tied)
+            near = matrix[both] <= matrix[medoids].min(axis=0) * NEAR_TIE
+            current.settle(both, np.arange(len(X)), near & near[len(medoids) :].any(axis=0))
+            savings = _savings(matrix, medoids, others)
         medoids.append(others[savings == savings.max()][-1])
     return np.array(medoids)
