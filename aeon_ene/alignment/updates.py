@@ -8,7 +8,8 @@ import numpy as np
 from aeon_ene import engine
 from aeon_ene.alignment.path import series_of
 from aeon_ene.alignment.ties import settle_tie
-from aeon_ene.engine import Job, PathPlan, Paths, Runtime, align, compiled, plan_paths
+from aeon_ene.engine import Job, Layout, PathPlan, Paths, Runtime, align, compiled, kernel, plan_paths
+from aeon_ene.engine.cpu.paths import align_on, empty_paths, fits, loom_for
 from aeon_ene.measures.catalogue import Metric
 
 Shared = TypeVar("Shared")
@@ -42,16 +43,21 @@ def _aligned_sums(
     return sums
 
 
-@compiled
-def _pull(center: np.ndarray, samples: np.ndarray, path: Paths, channels: int, rate: float) -> None:
-    """One subgradient step. Both series are flat, and laid out [time][channel]."""
-    gradient = np.zeros(len(center))
-    for step in range(path.starts[0], path.stops[0]):
-        i, j = path.steps[step, 0] * channels, path.steps[step, 1] * channels
-        for c in range(channels):
-            gradient[j + c] += center[j + c] - samples[i + c]
+@kernel
+def _pull(
+    center: np.ndarray, cases: Layout, case: int, path: Paths, rate: float, gradient: np.ndarray
+) -> None:
+    """One subgradient step. The centre and the zeroed `gradient` are laid out like a case."""
+    channels = cases.channels
+    for c in range(channels):
+        start = cases.starts[case] + c
+        for step in range(path.starts[0], path.stops[0]):
+            i, j = path.steps[np.uint64(step), 0], path.steps[np.uint64(step), 1]
+            k = np.uint64(j * channels + c)
+            gradient[k] += center[k] - cases.values[np.uint64(start + i * channels)]
     for k in range(len(center)):
         center[k] -= rate * gradient[k]
+        gradient[k] = 0
 
 
 @compiled
@@ -59,14 +65,18 @@ def _pull_until_tied(
     plan: PathPlan, center: np.ndarray, order: np.ndarray, rates: np.ndarray, halt: np.ndarray
 ) -> int:
     """Step towards each pair of `order` in turn, up to one whose path is tied. Returns how many."""
-    cases = plan.x.layout
-    for turn in range(len(order)):
-        path = align(plan, order[turn], order[turn] + 1, halt)
-        if halt[0] or path.tied[0]:
-            return turn
-        samples = cases.values[cases.starts[plan.x.cases[order[turn]]] :]
-        _pull(center, samples, path, cases.channels, rates[turn])
-    return len(order)
+    x, y, turn, gradient = plan.x, plan.y, 0, np.zeros(len(center))
+    while turn < len(order):
+        p = order[turn]
+        path = empty_paths(x, y, p, p + 1)
+        loom = loom_for(x, y, plan.shapes, plan.parts, plan.points, p, p + 1)
+        while turn < len(order) and fits(loom, x, y, order[turn], len(x.cases)):
+            align_on(loom, plan, order[turn], path, np.int64(0), halt)
+            if halt[0] or path.tied[0]:
+                return turn
+            _pull(center, x.layout, x.cases[order[turn]], path, rates[turn], gradient)
+            turn += 1
+    return turn
 
 
 def _settled_paths(
@@ -101,8 +111,7 @@ def _descend(
         if turn == len(order) or runtime.halt[0]:
             return series_of(moving, 0)
         path = _settled_paths(plan, metric, order[turn], order[turn] + 1, runtime)
-        samples = cases.values[cases.starts[plan.x.cases[order[turn]]] :]
-        _pull(center, samples, path, cases.channels, rates[turn])
+        _pull(center, cases, plan.x.cases[order[turn]], path, rates[turn], np.zeros(len(center)))
         turn += 1
 
 

@@ -18,7 +18,7 @@ from aeon_ene.engine.cpu.weaving import (
     set_edges,
     step_back,
 )
-from aeon_ene.engine.jit.access import Planar, Sloped, Stored, sample
+from aeon_ene.engine.jit.access import Channels, Planar, Sloped, Stored, sample
 from aeon_ene.engine.jit.compiling import compiled, routine
 from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.engine.kernels.shapes import Shapes
@@ -81,6 +81,15 @@ class _Outline(NamedTuple):
     widest: int
 
 
+class Loom(NamedTuple):
+    """The memory in which a fixed number of pairs of one shape are aligned, again and again."""
+
+    weave: Weave
+    outline: _Outline
+    segment: int
+    heads: np.ndarray  # for each pair, the cell that its walk has reached
+
+
 @routine
 def _draw_outline(
     band: np.ndarray, n: int, m: int, firsts: np.ndarray, lasts: np.ndarray
@@ -114,6 +123,13 @@ def scratch_bytes(cells: int, parts: int) -> float:
 @routine
 def _whole_vectors(count: int) -> int:
     return (count + LANES - 1) // LANES * LANES
+
+
+@compiled
+def _aligned(size: int) -> np.ndarray:
+    """An empty array that starts a cache line."""
+    spare = np.empty(size + 8)
+    return spare[(64 - np.int64(spare.ctypes.data) % 64) // 8 :]
 
 
 @routine
@@ -213,22 +229,19 @@ def _walk(
 
 
 @routine
-def _trace(
-    measure: Recurrence,
-    weave: Weave,
-    outline: _Outline,
-    segment: int,
-    heads: np.ndarray,
-    paths: Paths,
-    first: int,
-    halt: np.ndarray,
+def align_on(
+    loom: Loom, plan: PathPlan, pairs_from: int, paths: Paths, first: int, halt: np.ndarray
 ) -> None:
-    """Find the paths of the woven pairs, which are those of `paths` from `first` on."""
-    n, m = weave.n, weave.m
+    """Align the plan's pairs that fill the loom, and write them to `paths` from `first` on."""
+    weave, outline, segment, heads = loom
+    measure, n, m = plan.measure, weave.n, weave.m
+    _weave_series(plan.x, pairs_from, plan.parts, plan.derivative, weave.x)
+    _weave_series(plan.y, pairs_from, plan.parts, plan.derivative, weave.y)
     for lane in range(weave.width):
         set_edges(measure, weave, lane)
     for pair in range(len(heads)):
-        heads[pair, 0], heads[pair, 1] = n - 1, m - 1
+        heads[pair, 0], heads[pair, 1], path = n - 1, m - 1, first + pair
+        paths.starts[path], paths.distances[path], paths.tied[path] = paths.stops[path], 0, False
     corner, end = (n - 1, m - 1), n + m - 1
     last_floor, free = (end - 1) // segment * segment, 3 * _room(outline.widest, weave.width)
     # The first pass is the first turn of this loop, since a second call would be compiled twice.
@@ -265,47 +278,66 @@ def _woven_count(x: Side, y: Side, first: int, last: int, rows: int) -> int:
 
 
 @compiled
+def empty_paths(x: Side, y: Side, first: int, last: int) -> Paths:
+    """Room for the paths of the pairs [first, last)."""
+    count, total = last - first, 0
+    stops = np.empty(count, np.int64)
+    for p in range(first, last):
+        total += x.lengths[p] + y.lengths[p]
+        stops[p - first] = total
+    steps, tied = np.empty((total, 2), np.int32), np.empty(count, np.bool_)
+    return Paths(steps, np.empty(count, np.int64), stops, np.empty(count), tied)
+
+
+@compiled
+def loom_for(
+    x: Side, y: Side, shapes: Shapes, parts: int, points: Channels, first: int, last: int
+) -> Loom:
+    """A loom for as many of the pairs [first, last) of a plan as should run together."""
+    n, m, channels = x.lengths[first], y.lengths[first], x.layout.channels // parts
+    firsts, lasts = np.empty(n + m + 1, np.int64), np.empty(n + m + 1, np.int64)
+    widest, area = _draw_outline(shapes.bands[shapes.band_starts[first] :], n, m, firsts, lasts)
+    count = _woven_count(x, y, first, last, widest * parts)
+    width = count * parts
+
+    pitch = _whole_vectors((max(n, m) + 1) * width) + LANES
+    samples = _aligned(2 * channels * pitch)
+    samples[:] = 0
+    xs = Planar(samples, width, width, pitch, points)
+    ys = Planar(samples, channels * pitch + (m - 1) * width, -width, pitch, points)
+    table = np.empty((2, pitch if len(shapes.tables) else 0))
+    if len(shapes.tables):
+        _weave_table(shapes.tables[shapes.table_starts[first] :], n, m, width, table)
+
+    segment = _segment_length(area, width, n + m - 1)
+    reach = widest if count > 1 else min(widest, segment)
+    size = (2 * ((n + m) // segment) + 6) * _room(widest, width)
+    cells = _aligned(size + min(segment, n + m) * _room(reach, width))
+    edges, bases = np.empty((len(EDGES), _whole_vectors(width))), np.empty(n + m + 1, np.int64)
+    weave = Weave(xs, ys, n, m, parts, width, table, edges, cells, bases)
+    return Loom(weave, _Outline(firsts, lasts, widest), segment, np.empty((count, 2), np.int64))
+
+
+@routine
+def fits(loom: Loom, x: Side, y: Side, first: int, last: int) -> bool:
+    """Whether the pairs from `first` on have the loom's shape, and are enough to fill it."""
+    for p in range(first, first + len(loom.heads)):
+        if p >= last or x.lengths[p] != loom.weave.n or y.lengths[p] != loom.weave.m:
+            return False
+    return True
+
+
+@compiled
 def align(plan: PathPlan, first: int, last: int, halt: np.ndarray) -> Paths:
     """The paths of the pairs [first, last) of a plan. Adjacent pairs of one shape run together.
 
-    Compiled code can call it too. It returns early, with no result, once ``halt[0]`` is set.
+    It returns early, with no result, once ``halt[0]`` is set.
     """
-    x, y, shapes, parts = plan.x, plan.y, plan.shapes, plan.parts
-    starts, stops, total = np.empty(last - first, np.int64), np.empty(last - first, np.int64), 0
-    for p in range(first, last):
-        total += x.lengths[p] + y.lengths[p]
-        starts[p - first] = stops[p - first] = total
-    steps, tied = np.empty((total, 2), np.int32), np.zeros(last - first, np.bool_)
-    paths = Paths(steps, starts, stops, np.zeros(last - first), tied)
-
-    p, channels = first, x.layout.channels // parts
+    x, y, p = plan.x, plan.y, first
+    paths = empty_paths(x, y, first, last)
     while p < last and not halt[0]:
-        n, m = x.lengths[p], y.lengths[p]
-        firsts, lasts = np.empty(n + m + 1, np.int64), np.empty(n + m + 1, np.int64)
-        widest, area = _draw_outline(shapes.bands[shapes.band_starts[p] :], n, m, firsts, lasts)
-        outline, count = (
-            _Outline(firsts, lasts, widest),
-            _woven_count(x, y, p, last, widest * parts),
-        )
-        width = count * parts
-
-        pitch = _whole_vectors((max(n, m) + 1) * width) + LANES
-        samples = np.zeros(2 * channels * pitch)
-        xs = Planar(samples, width, width, pitch, plan.points)
-        ys = Planar(samples, channels * pitch + (m - 1) * width, -width, pitch, plan.points)
-        _weave_series(x, p, parts, plan.derivative, xs)
-        _weave_series(y, p, parts, plan.derivative, ys)
-        table = np.empty((2, pitch if len(shapes.tables) else 0))
-        if len(shapes.tables):
-            _weave_table(shapes.tables[shapes.table_starts[p] :], n, m, width, table)
-
-        segment = _segment_length(area, width, n + m - 1)
-        reach = widest if count > 1 else min(widest, segment)
-        size = (2 * ((n + m) // segment) + 6) * _room(widest, width)
-        cells = np.empty(size + min(segment, n + m) * _room(reach, width))
-        edges, bases = np.empty((len(EDGES), _whole_vectors(width))), np.empty(n + m + 1, np.int64)
-        weave = Weave(xs, ys, n, m, parts, width, table, edges, cells, bases)
-        heads = np.empty((count, 2), np.int64)
-        _trace(plan.measure, weave, outline, segment, heads, paths, p - first, halt)
-        p += count
+        loom = loom_for(x, y, plan.shapes, plan.parts, plan.points, p, last)
+        while fits(loom, x, y, p, last) and not halt[0]:
+            align_on(loom, plan, p, paths, p - first, halt)
+            p += len(loom.heads)
     return paths

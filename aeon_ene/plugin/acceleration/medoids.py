@@ -19,6 +19,7 @@ from aeon_ene.plugin.patches import MEASURES
 Swap = tuple[int, int, float]  # a medoid, the case that replaces it, and the change in the cost
 
 _BLOCK_PAIRS = 1 << 18  # so that the lists of pairs stay small beside the matrix
+_FEW_DECIMALS, _ROUNDING = 3, 1e-13
 
 
 @compiled
@@ -72,8 +73,10 @@ class _Fit:
         block = self.block(rows, medoids)
         nearest = block <= block.min(axis=1, keepdims=True) * NEAR_TIE
         tied = nearest.sum(axis=1, keepdims=True) > 1
-        others = (nearest & (block > 0)).sum(axis=0)
-        if (others == 1).any():  # the cost ties with that of the other medoid of this cluster
+        # The cost can tie with another if a cluster has two cases, or the data has few decimals.
+        of_two = (nearest & (block > 0)).sum(axis=0) == 1
+        cost = block.min(axis=1).sum()
+        if of_two.any() or abs(cost - cost.round(_FEW_DECIMALS)) < cost * _ROUNDING:
             return self.settle(rows, medoids, nearest)
         return self.settle(rows, medoids, nearest & tied) if tied.any() else block
 
