@@ -8,7 +8,17 @@ import numpy as np
 from aeon_ene import engine
 from aeon_ene.alignment.path import series_of
 from aeon_ene.alignment.ties import settle_tie
-from aeon_ene.engine import Job, Layout, PathPlan, Paths, Runtime, align, compiled, kernel, plan_paths
+from aeon_ene.engine import (
+    Job,
+    Layout,
+    PathPlan,
+    Paths,
+    Runtime,
+    align,
+    compiled,
+    kernel,
+    plan_paths,
+)
 from aeon_ene.engine.cpu.paths import align_on, empty_paths, fits, loom_for
 from aeon_ene.measures.catalogue import Metric
 

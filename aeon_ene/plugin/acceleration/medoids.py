@@ -6,34 +6,63 @@ keep aeon's order, and the distances that decide a near tie are taken again by a
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import replace
 
 import aeon.distances
 import numpy as np
 from aeon.clustering import TimeSeriesKMedoids
 
 from aeon_ene import engine
-from aeon_ene.engine import Job, Runtime, ceil_div, compiled
+from aeon_ene.engine import Job, Runtime, cached_attribute, ceil_div, compiled
+from aeon_ene.engine.data.margins import Margin, screen_margin
 from aeon_ene.plugin.acceleration.common import NEAR_TIE, is_aeons, job_for
 from aeon_ene.plugin.patches import MEASURES
 
 Swap = tuple[int, int, float]  # a medoid, the case that replaces it, and the change in the cost
 
 _BLOCK_PAIRS = 1 << 18  # so that the lists of pairs stay small beside the matrix
+_FEWEST_SCREENED_CELLS = 2000  # of a pair, to repay a second call for each cluster
 _FEW_DECIMALS, _ROUNDING = 3, 1e-13
 
 
 @compiled
 def _claim(
-    cache: np.ndarray, ours: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    cache: np.ndarray, claimed: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """Mark and list the pairs that a block lacks. The first of (i, j) and (j, i) serves both."""
     pairs, count = np.empty((2, len(rows) * len(columns)), np.int64), 0
     for i in rows:
         for j in columns:
-            if cache[i, j] == np.inf and not (ours[i, j] or ours[j, i]):
-                pairs[0, count], pairs[1, count], ours[i, j] = i, j, True
+            if cache[i, j] == np.inf and not (claimed[i, j] or claimed[j, i]):
+                pairs[0, count], pairs[1, count], claimed[i, j] = i, j, True
                 count += 1
     return pairs[:, :count]
+
+
+def _block(
+    job: Job, cache: np.ndarray, claimed: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """A block of a cache of distances, whose infinite entries are first computed."""
+    block = cache[np.ix_(rows, columns)]
+    if np.isfinite(block).all():
+        return block
+    for some in np.array_split(rows.astype(np.int64), ceil_div(block.size, _BLOCK_PAIRS)):
+        first, second = _claim(cache, claimed, some, columns.astype(np.int64))
+        cache[first, second] = cache[second, first] = engine.pairs(job, first, second, Runtime())
+    return cache[np.ix_(rows, columns)]
+
+
+class _Screen:
+    """Distances in float32, which take half the time and rule out most cases as medoids."""
+
+    def __init__(self, job: Job, margin: Margin):
+        shape = len(job.x), len(job.x)
+        self.job, self.margin = replace(job, dtype=np.float32), margin
+        self.cache, self.claimed = np.full(shape, np.inf, np.float32), np.zeros(shape, bool)
+
+    def candidates(self, cases: np.ndarray) -> np.ndarray:
+        means = _block(self.job, self.cache, self.claimed, cases, cases).mean(axis=0, dtype=float)
+        return cases[means <= self.margin.widen(means.min())]
 
 
 class _Fit:
@@ -45,16 +74,15 @@ class _Fit:
         # LCSS counts exactly, and aeon has no rounding of its own for the measures that we add.
         self.rounds = model.distance in MEASURES and model.distance != "lcss"
 
+    @cached_attribute
+    def screen(self) -> _Screen | None:
+        job = self.job
+        worthwhile = job.metric.band and job.mirrored and job.cells >= _FEWEST_SCREENED_CELLS
+        margin = screen_margin(job) if worthwhile else None
+        return _Screen(job, margin) if margin else None
+
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        cache = self.model._distance_cache
-        block = cache[np.ix_(rows, columns)]
-        if np.isfinite(block).all():
-            return block
-        for some in np.array_split(rows, ceil_div(block.size, _BLOCK_PAIRS)):
-            first, second = _claim(cache, self.ours, some.astype(int), columns.astype(int))
-            found = engine.pairs(self.job, first, second, Runtime())
-            cache[first, second] = cache[second, first] = found
-        return cache[np.ix_(rows, columns)]
+        return _block(self.job, self.model._distance_cache, self.ours, rows, columns)
 
     def settle(self, rows: np.ndarray, columns: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """A block that has been filled, with aeon's own distances where `chosen` holds."""
@@ -80,14 +108,19 @@ class _Fit:
             return self.settle(rows, medoids, nearest)
         return self.settle(rows, medoids, nearest & tied) if tied.any() else block
 
-    def most_central(self, cases: np.ndarray, axis: int) -> int:
-        """The case with the least sum of distances to the others."""
-        block = self.block(cases, cases)
-        sums = block.sum(axis=axis)
-        tied = sums <= sums.min() * NEAR_TIE
+    def most_central(self, cases: np.ndarray, candidates: np.ndarray, axis: int) -> int:
+        """The candidate with the least sum of distances, which aeon takes along this axis."""
+
+        def sums(block: np.ndarray) -> np.ndarray:
+            if axis == 0:  # in turn, where `sum` would add a lone column pairwise
+                return block.cumsum(axis=0)[-1]
+            return np.ascontiguousarray(block.T).sum(axis=1)
+
+        totals = sums(self.block(cases, candidates))
+        tied = totals <= totals.min() * NEAR_TIE
         if tied.sum() > 1:
-            sums = self.settle(cases, cases, tied[:, None] | tied).sum(axis=axis)
-        return cases[sums.argmin()]
+            totals = sums(self.settle(cases, candidates, np.tile(tied, (len(cases), 1))))
+        return candidates[totals.argmin()]
 
 
 _current: ContextVar[_Fit | None] = ContextVar("fit", default=None)
@@ -128,7 +161,10 @@ def medoid(
     stock: Callable[..., int], model: TimeSeriesKMedoids, X: np.ndarray, cases: np.ndarray
 ) -> int:
     current = _fit_of(model)
-    return current.most_central(cases, 0) if current and len(cases) else stock(model, X, cases)
+    if not (current and len(cases)):
+        return stock(model, X, cases)
+    candidates = current.screen.candidates(cases) if current.screen else cases
+    return current.most_central(cases, candidates, 0)
 
 
 @compiled
@@ -203,7 +239,7 @@ def build(stock: Callable[..., np.ndarray], model: TimeSeriesKMedoids, X: np.nda
     current, others = _fit_of(model), np.arange(len(X))
     if not (current and np.isfinite(current.block(others, others).sum())):
         return stock(model, X)
-    medoids, matrix = [current.most_central(others, 1)], model._distance_cache
+    medoids, matrix = [current.most_central(others, others, 1)], model._distance_cache
     while len(medoids) < model.n_clusters:
         others = others[others != medoids[-1]]
         savings = _savings(matrix, medoids, others)
