@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from aeon_ene import engine
 from aeon_ene.alignment.descent import Average, Problem, Schedule, minimise
-from aeon_ene.alignment.path import collect_on_host, series_of
+from aeon_ene.alignment.path import require_host, series_of
 from aeon_ene.datasets.arguments import read_collections
-from aeon_ene.engine import Collection, Job, Runtime, as_series, numeric
+from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, numeric
 from aeon_ene.measures.catalogue import MEASURES, Metric, resolve
 from aeon_ene.measures.checks import one_of
 
@@ -64,7 +64,7 @@ def _first_center(
 ) -> np.ndarray:
     if not isinstance(init, str):
         series = as_series(init, "init_barycenter")
-        return series_of(collect_on_host([series], "init_barycenter").layout, 0)
+        return series_of(collect([series], "init_barycenter").layout, 0)
     if one_of("init_barycenter", init, ("mean", "medoids", "random")) == "mean":
         return _mean(cases, weights)
     if init == "medoids":
@@ -146,7 +146,8 @@ def barycenter(
     step_sizes = initial_step_size, final_step_size
     schedule = Schedule(averaging_method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
     runtime, random = Runtime("cpu", n_jobs).check(), _random_state(random_state)
-    cases = collect_on_host(read_collections(X)[0], "X")
+    require_host(X=X, weights=weights, init_barycenter=init_barycenter)
+    cases = collect(read_collections(X)[0], "X")
     shares = _checked_weights(weights, len(cases))
     if not shares.all():
         cases, shares = cases.take(np.flatnonzero(shares)), shares[shares > 0]
@@ -193,6 +194,7 @@ def aeon_average(
     """
     step_sizes = initial_step_size, final_step_size
     schedule = Schedule(method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
+    require_host(weights=weights, init_barycenter=init_barycenter)
     if len(cases) == 1:
         return Average(series_of(cases.layout, 0), np.zeros(1), 0.0)
     random, runtime = _random_state(random_state), runtime._replace(device="cpu")

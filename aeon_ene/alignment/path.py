@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from aeon_ene import engine
 from aeon_ene.alignment.ties import settle_tie
 from aeon_ene.datasets.arguments import read_pair
-from aeon_ene.engine import Collection, Job, Layout, Runtime, collect, on_device
+from aeon_ene.engine import Job, Layout, Runtime, collect, on_device
 from aeon_ene.measures.catalogue import resolve
 
 
@@ -28,10 +28,14 @@ def series_of(layout: Layout, case: int) -> np.ndarray:
     return samples.reshape(-1, layout.channels).T.copy()
 
 
-def collect_on_host(cases: np.ndarray | list[np.ndarray], name: str) -> Collection:
-    if on_device(cases):
-        raise TypeError(f"{name} is on a GPU, but paths are found on the CPU; copy it to the host")
-    return collect(cases, name)
+def require_host(**arguments: object) -> None:
+    """Refuse an argument that is a GPU array, or a list with one in it."""
+    for name, data in arguments.items():
+        items = data if isinstance(data, list | tuple) else [data]
+        if any(map(on_device, {type(item): item for item in items}.values())):
+            raise TypeError(
+                f"{name} is on a GPU, but paths are found on the CPU; copy it to the host"
+            )
 
 
 def alignment_path(
@@ -63,8 +67,9 @@ def alignment_path(
     >>> alignment_path([0, 1, 3, 2], [0, 0, 1, 3, 1], "dtw")
     ([(0, 0), (0, 1), (1, 2), (2, 3), (3, 4)], 1.0)
     """
+    require_host(x=x, y=y)
     first, second = read_pair(x, y)
-    sides = collect_on_host([first], "x"), collect_on_host([second], "y")
+    sides = collect([first], "x"), collect([second], "y")
     job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
     found = engine.paths(job, only, only, Runtime())
     check_finite(found.distances)

@@ -30,6 +30,7 @@ FUNCTIONS = {
         "averaging.petitjean_barycenter_average": "averaging.petitjean",
         "averaging.subgradient_barycenter_average": "averaging.subgradient",
         "averaging.kasba_average": "averaging.kasba",
+        "TimeSeriesKMeans._fit": "kmeans.fit",
         "KASBA._fast_assign": "kasba.assign",
         "TimeSeriesKMedoids._fit": "medoids.fit",
         "TimeSeriesCLARANS._fit": "medoids.fit",
