@@ -27,7 +27,9 @@ from numba import njit
 from sklearn.base import clone
 
 from aeon_ene import accelerate, engine
+from aeon_ene.alignment import updates
 from aeon_ene.plugin import patches
+from aeon_ene.plugin.acceleration import kasba, medoids, proximity
 
 import naive
 
@@ -42,8 +44,10 @@ def calls(monkeypatch):
     def spy(name, operation):
         return lambda *arguments: (names.append(name), operation(*arguments))[1]
 
-    for name in "matrix", "nearest", "pairs", "paths", "map":
+    for name in "matrix", "nearest", "pairs", "paths":
         monkeypatch.setattr(engine, name, spy(name, getattr(engine, name)))
+    monkeypatch.setattr(updates, "plan_paths", spy("plan_paths", engine.plan_paths))
+    monkeypatch.setattr(proximity, "small_matrix", spy("matrix", proximity.small_matrix))
     return names
 
 
@@ -169,9 +173,11 @@ ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # 
 @pytest.mark.parametrize(
     ("model", "operation"),
     [
-        (TimeSeriesKMeans(3, distance="dtw", n_init=2), "map"),
-        (TimeSeriesKMeans(3, "kmeans++", n_init=1, averaging_method="subgradient"), "map"),
-        (KASBA(4), "pairs"),
+        (TimeSeriesKMeans(3, distance="dtw", n_init=2), "nearest"),
+        (TimeSeriesKMeans(3, X[[0, 0, 1]], n_init=2, max_iter=4), "nearest"),  # one starts empty
+        (TimeSeriesKMeans(3, "kmeans++", n_init=2, average_params={"max_iters": 2}), "plan_paths"),
+        (TimeSeriesKMeans(3, "kmeans++", n_init=1, averaging_method="subgradient"), "plan_paths"),
+        (KASBA(4), "plan_paths"),
         (KASBA(4, "dtw", distance_params={"window": 0.2}), "pairs"),
         (TimeSeriesKMedoids(3, n_init=3), "pairs"),
         (TimeSeriesKMedoids(4, "build", "dtw", n_init=1), "pairs"),
@@ -184,6 +190,8 @@ ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # 
 def test_clusterers_keep_their_answers(monkeypatch, calls, model, operation):
     aeon_averaging.interpret(monkeypatch)
     cases = naive.walks(2, 40, 20)
+    if model.distance == "dtw":  # so that KASBA assigns as it does on large data
+        monkeypatch.setattr(kasba, "_FEW_CELLS", 0)
     if "random_state" in model.get_params():
         model.set_params(random_state=0)
     expected = clone(model).fit(cases)
@@ -195,6 +203,27 @@ def test_clusterers_keep_their_answers(monkeypatch, calls, model, operation):
         np.testing.assert_allclose(getattr(found, name), getattr(expected, name), 1e-9, 1e-12)
 
 
+@pytest.mark.parametrize("decimals", [1, 15])
+@pytest.mark.parametrize(
+    "model",
+    [
+        TimeSeriesKMedoids(5, n_init=3),
+        TimeSeriesKMedoids(5, "build", n_init=1),
+        TimeSeriesKMedoids(4, method="alternate", n_init=3),
+        TimeSeriesCLARANS(5, n_init=3, max_neighbours=20),
+    ],
+)
+def test_of_equally_good_medoids_aeons_is_taken(monkeypatch, model, decimals):
+    monkeypatch.setattr(medoids, "_FEWEST_SCREENED_CELLS", 0)
+    for seed in range(15):
+        cases = np.round(naive.walks(seed, 14, 12) / 3, decimals)
+        expected = clone(model).set_params(random_state=seed).fit(cases)
+        with accelerate():
+            found = clone(expected).fit(cases)
+        np.testing.assert_array_equal(found.cluster_centers_, expected.cluster_centers_)
+        np.testing.assert_array_equal(found.labels_, expected.labels_)
+
+
 def test_an_average_imported_earlier_is_reached_and_odd_calls_go_to_aeon(
     monkeypatch, calls, capsys
 ):
@@ -204,7 +233,7 @@ def test_an_average_imported_earlier_is_reached_and_odd_calls_go_to_aeon(
     with accelerate():
         for value, reference in zip(petitjean_barycenter_average(X, "dtw", 3, **options), expected):
             np.testing.assert_allclose(value, reference, rtol=1e-9)
-        assert set(calls) == {"map"}
+        assert calls == ["plan_paths"]
         petitjean_barycenter_average(X, verbose=True)
         assert "epoch 0" in capsys.readouterr().out
         with pytest.raises(ValueError, match="init_barycenter shape is invalid"):

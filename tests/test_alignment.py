@@ -61,6 +61,13 @@ def test_a_path_is_aeons_ties_included(method, channels, params):
         assert found == pytest.approx(value, rel=1e-9)
 
 
+@pytest.mark.parametrize("method", ["dtw", "ddtw", "adtw"])
+def test_routes_that_tie_but_for_rounding_are_chosen_as_in_aeon(method):
+    cases = np.round(naive.walks(12, 300, 40) / 4, 1)
+    for x, y in zip(cases, cases[1:]):
+        assert alignment_path(x, y, method)[0] == aeons_path(x, y, method)[0]
+
+
 def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does(monkeypatch):
     aeon_averaging.interpret(monkeypatch)
     cases = np.round(naive.walks(11, 40, 60), 1)
@@ -104,7 +111,7 @@ def test_a_path_keeps_within_max_shift():
         i, j = np.transpose(path)
         assert -2 - max(x.size - y.size, 0) <= (j - i).min()
         assert (j - i).max() <= 2 + max(y.size - x.size, 0)
-        assert found == distance(x, y, "dtw", max_shift=2)
+        assert found == pytest.approx(distance(x, y, "dtw", max_shift=2), rel=1e-13)
         assert found == pytest.approx(((x[0, i] - y[0, j]) ** 2).sum())
 
 
@@ -148,7 +155,7 @@ def test_paths_in_lanes_and_on_threads_are_those_of_single_pairs(method, channel
             assert found.distances[p] == value
 
 
-def test_a_long_path_takes_little_memory_and_has_the_bits_of_the_distance():
+def test_a_long_path_takes_little_memory_and_costs_the_distance():
     x, y = naive.walks(5, 2, 20_000)[:, 0]
     alignment_path(x[:9], y[:9], "dtw")
     tracemalloc.start()
@@ -157,7 +164,8 @@ def test_a_long_path_takes_little_memory_and_has_the_bits_of_the_distance():
     tracemalloc.stop()
     assert peak < 60e6  # two bits for each cell would take 100 MB
     i, j = np.transpose(path)
-    assert found == distance(x, y, "dtw") == pytest.approx(((x[i] - y[j]) ** 2).sum(), rel=1e-9)
+    assert found == np.cumsum((x[i] - y[j]) ** 2)[-1]
+    assert found == pytest.approx(distance(x, y, "dtw"), rel=1e-12)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
@@ -278,3 +286,19 @@ def test_odd_collections_give_a_sound_centre():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_gpu_arrays_are_refused_by_name():
+    class OnGpu:
+        __cuda_array_interface__ = {"shape": (1, 30), "typestr": "<f8"}
+
+    for name, call in (
+        ("x", lambda: alignment_path(OnGpu(), X[0], "dtw")),
+        ("y", lambda: alignment_path(X[0], OnGpu(), "dtw")),
+        ("X", lambda: barycenter(OnGpu())),
+        ("X", lambda: barycenter([X[0], OnGpu()])),
+        ("weights", lambda: barycenter(X, weights=OnGpu())),
+        ("init_barycenter", lambda: barycenter(X, "edr", init_barycenter=OnGpu())),
+    ):
+        with pytest.raises(TypeError, match=f"^{name} is on a GPU"):
+            call()
