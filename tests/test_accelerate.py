@@ -6,7 +6,7 @@ import os
 import pickle
 
 import aeon.distances
-import aeon_averaging
+import aeon_oracle
 import numpy as np
 import pytest
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier, ProximityForest
@@ -34,6 +34,11 @@ from aeon_ene.plugin.acceleration import kasba, medoids, proximity
 import naive
 
 X, y = naive.walks(0, 24, 20), np.arange(24) % 2
+
+
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    aeon_oracle.interpret(monkeypatch)
 
 
 @pytest.fixture
@@ -79,7 +84,7 @@ def test_accelerate_reaches_joblibs_workers_that_were_already_running():
     def ask():
         return set(Parallel(2)(delayed(dtw_is_aeons)() for _ in range(2)))
 
-    assert ask() == {True}
+    assert Parallel(2)(delayed(abs)(-1) for _ in range(2)) == [1, 1]  # starts the workers
     with accelerate():
         assert ask() == {False}
     assert ask() == {True}
@@ -112,7 +117,7 @@ def test_workers_of_a_fork_server_follow_the_setting_of_the_moment(python):
 def test_table_functions_keep_aeons_signatures(calls):
     expected = naive.pairwise(X[:2], X, "msm", window=0.2, c=0.1)
     long = naive.walks(4, 2, 100)  # a short pair would stay with aeon
-    path = aeon.distances.msm_alignment_path(*long, 0.2, True, 0.1)
+    path = aeon_oracle.path("msm", *long, 0.2, True, 0.1)
     with accelerate():
         one, many = get_distance_function("msm"), DISTANCES_DICT["msm"]["pairwise_distance"]
         assert inspect.signature(one) == inspect.signature(aeon.distances.msm_distance)
@@ -188,7 +193,6 @@ ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # 
     ],
 )
 def test_clusterers_keep_their_answers(monkeypatch, calls, model, operation):
-    aeon_averaging.interpret(monkeypatch)
     cases = naive.walks(2, 40, 20)
     if model.distance == "dtw":  # so that KASBA assigns as it does on large data
         monkeypatch.setattr(kasba, "_FEW_CELLS", 0)
@@ -224,10 +228,7 @@ def test_of_equally_good_medoids_aeons_is_taken(monkeypatch, model, decimals):
         np.testing.assert_array_equal(found.labels_, expected.labels_)
 
 
-def test_an_average_imported_earlier_is_reached_and_odd_calls_go_to_aeon(
-    monkeypatch, calls, capsys
-):
-    aeon_averaging.interpret(monkeypatch)
+def test_an_average_imported_earlier_is_reached_and_odd_calls_go_to_aeon(calls, capsys):
     options = {"return_distances_to_center": True, "return_cost": True}
     expected = petitjean_barycenter_average(X, "dtw", 3, **options)
     with accelerate():

@@ -6,8 +6,7 @@ import sys
 import threading
 import tracemalloc
 
-import aeon.distances
-import aeon_averaging
+import aeon_oracle
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,8 +23,13 @@ import naive
 X = naive.walks(0, 24, 30)
 
 
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    aeon_oracle.interpret(monkeypatch)
+
+
 def aeons_path(x, y, method, window=1.0, **params):
-    return aeon.distances.alignment_path(x, y, method, window=window, **params)
+    return aeon_oracle.path(method, x, y, window=window, **params)
 
 
 def random_pairs(seed, channels):
@@ -68,8 +72,7 @@ def test_routes_that_tie_but_for_rounding_are_chosen_as_in_aeon(method):
         assert alignment_path(x, y, method)[0] == aeons_path(x, y, method)[0]
 
 
-def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does(monkeypatch):
-    aeon_averaging.interpret(monkeypatch)
+def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does():
     cases = np.round(naive.walks(11, 40, 60), 1)
     job, rows = Job(resolve("msm", {}), collect(cases, "X")), np.arange(39)
     ours, unsettled = engine.paths(job, rows, rows + 1, Runtime()), 0
@@ -85,8 +88,7 @@ def test_msm_breaks_ties_on_a_decimal_grid_as_aeons_rounding_does(monkeypatch):
         np.testing.assert_allclose(found, expected, atol=1e-12)
 
 
-def test_a_step_that_leaves_the_cost_of_msm_level_is_kept_or_dropped_as_in_aeon(monkeypatch):
-    aeon_averaging.interpret(monkeypatch)
+def test_a_step_that_leaves_the_cost_of_msm_level_is_kept_or_dropped_as_in_aeon():
     options = {"random_state": 0, "c": 9.0}  # nothing warps, so any centre between two is as good
     for pair in zip(X, X[1:]):
         expected = elastic_barycenter_average(np.array(pair), "msm", method="kasba", **options)
@@ -187,8 +189,7 @@ def test_ctrl_c_stops_a_path(averaging_method):
 
 @pytest.mark.parametrize("averaging_method", ["petitjean", "subgradient", "kasba"])
 @pytest.mark.parametrize("method", ["dtw", "msm"])
-def test_a_barycenter_is_aeons(monkeypatch, method, averaging_method):
-    aeon_averaging.interpret(monkeypatch)
+def test_a_barycenter_is_aeons(method, averaging_method):
     for init in "mean", "medoids", "random", X[3]:
         options = {"init_barycenter": init, "random_state": 1, "max_iters": 6}
         expected = elastic_barycenter_average(X, method, method=averaging_method, **options)
@@ -207,8 +208,7 @@ def test_a_barycenter_is_aeons(monkeypatch, method, averaging_method):
         {"method": "subgradient", "initial_step_size": 2.0},  # its cost rises
     ],
 )
-def test_aeon_average_keeps_aeons_habits_and_its_random_numbers(monkeypatch, options):
-    aeon_averaging.interpret(monkeypatch)
+def test_aeon_average_keeps_aeons_habits_and_its_random_numbers(options):
     theirs, ours = np.random.RandomState(0), np.random.RandomState(0)
     expected = elastic_barycenter_average(
         X, random_state=theirs, return_distances_to_center=True, return_cost=True, **options

@@ -30,7 +30,8 @@ def _aeons_path(
 
     band = metric.band
     assert band is not None
-    return msm_alignment_path(x, y, band.window, True, metric.measure.c, band.itakura_max_slope)
+    window = 1.0 if band.window is None else band.window  # one signature for aeon to compile
+    return msm_alignment_path(x, y, window, True, metric.measure.c, band.itakura_max_slope)
 
 
 def _sums_are_exact(values: np.ndarray) -> bool:
