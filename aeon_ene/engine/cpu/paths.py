@@ -279,14 +279,14 @@ def _woven_count(x: Side, y: Side, first: int, last: int, rows: int) -> int:
 
 @compiled
 def empty_paths(x: Side, y: Side, first: int, last: int) -> Paths:
-    """Room for the paths of the pairs [first, last)."""
+    """Room for the paths of the pairs [first, last). Each is empty, and so safe after a halt."""
     count, total = last - first, 0
     stops = np.empty(count, np.int64)
     for p in range(first, last):
         total += x.lengths[p] + y.lengths[p]
         stops[p - first] = total
-    steps, tied = np.empty((total, 2), np.int32), np.empty(count, np.bool_)
-    return Paths(steps, np.empty(count, np.int64), stops, np.empty(count), tied)
+    steps, tied = np.empty((total, 2), np.int32), np.zeros(count, np.bool_)
+    return Paths(steps, stops.copy(), stops, np.zeros(count), tied)
 
 
 @compiled
