@@ -8,6 +8,7 @@ import aeon.distances
 import numpy as np
 from aeon.classification.distance_based import _proximity_tree
 from aeon.clustering.averaging import _ba_petitjean, _ba_subgradient, _ba_utils, _kasba_average
+from aeon.utils.numba import stats
 
 from aeon_ene.plugin.acceleration import proximity
 
@@ -49,6 +50,7 @@ def interpret(monkeypatch):
         (_kasba_average, ["_kasba_refine_one_iter", "_get_alignment_path"]),
         (_proximity_tree, ["gini_gain", "unique_count", "slope_derivative_3d"]),
         (proximity, ["gini_gain"]),
+        (stats, ["gini"]),
     ):
         for name in names:
             monkeypatch.setattr(module, name, getattr(module, name).py_func)
