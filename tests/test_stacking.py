@@ -213,7 +213,7 @@ def test_channels_that_carry_nothing_are_weighted_down(wander):
 
 def test_the_luckiest_of_many_useless_channels_does_not_take_all_the_weight():
     model = ENEPlusClassifier(["bands"]).fit(naive.walks(0, 30, 40, 400), np.arange(30) % 2)
-    assert model.channel_weights_.mean() > 0.2
+    assert model.channel_weights_.max() < 0.1 * model.channel_weights_.sum()
 
 
 def test_queries_may_come_at_another_sampling_rate():
