@@ -88,7 +88,7 @@ def _accumulate(form: Form, values: np.ndarray, first: int, length: int, work: W
 @traced
 def _measure(form: Form, used: Symbol, floor: Symbol, work: Work, first: Symbol) -> None:
     """Fill `norms` and `gains`, with one window in each lane."""
-    zero = work.norms.constant(0, LANES)
+    zero, width = work.norms.constant(0, LANES), used.like(form.width)
 
     def add_channel(channel: Symbol, state: Sequence[Symbol]) -> Sequence[Symbol]:
         def sample(tap: Symbol) -> Symbol:
@@ -98,9 +98,9 @@ def _measure(form: Form, used: Symbol, floor: Symbol, work: Work, first: Symbol)
             gap = sample(tap) - mean
             return [total[0] + gap * gap]
 
-        (total,) = fold(0, form.width, [zero], lambda tap, total: [total[0] + sample(tap)])
+        (total,) = fold(0, width, [zero], lambda tap, total: [total[0] + sample(tap)])
         mean = where(form.centred, total / form.width, zero)
-        return fold(0, form.width, state, add_square)
+        return fold(0, width, state, add_square)
 
     (squares,) = fold(0, used, [zero], add_channel)
     size = (squares / (used * form.width)).sqrt()
