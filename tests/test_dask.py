@@ -77,6 +77,7 @@ def test_tiles_go_to_every_worker_and_the_training_set_goes_once(client):
     [
         aeon_ene.ENEClassifier(rule="cawpe", window="auto", device="auto"),
         aeon_ene.ENEPlusClassifier(["warped", "shapes"]),
+        aeon_ene.FastKMeans(2, distance="dtw", n_init=1, max_iter=3, random_state=0),
         aeon_ene.EAIWClassifier(),
         aeon_ene.ShapeletEvidenceClassifier(n_shapelets=30, n_estimators=5),
         aeon_ene.SampledKMeans(2, "dtw", partition_size=30),

@@ -30,6 +30,7 @@ def prune_even_small_jobs():
         patch.setattr(search, "FEWEST_TO_SCREEN", 0)
         patch.setattr(chain, "FEWEST_SCREENED_CELLS", 0)
         patch.setattr(sieve, "FEWEST_PAIRS", 0)
+        patch.setattr(sieve, "_SAVED", 1e9)
         patch.setattr(sieve, "SMALLEST_CORNER", 8)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield
@@ -169,6 +170,17 @@ def test_a_radius_and_a_list_of_pairs_agree_with_the_matrix(method, own, monkeyp
     np.testing.assert_array_equal(listed, expected[2][::-1])
 
 
+@pytest.mark.parametrize(("method", "k"), [("dtw", 1), ("dtw", 3), ("cid", 2), ("cid", 40)])
+@pytest.mark.parametrize("pairs", [400, 10**6])
+def test_a_query_is_left_out_with_its_group(method, k, pairs, monkeypatch):
+    monkeypatch.setattr(jobs, "CPU_TILE_PAIRS", pairs)
+    job = engine.Job(resolve(method, {}), engine.collect(awkward("duplicates", 9, 90, 30), "X"))
+    groups = np.minimum(np.random.default_rng(0).integers(0, 30, 90), 20)
+    matrix = np.where(groups[:, None] == groups, np.inf, engine.matrix(job, Runtime()))
+    found = engine.nearest(job, k, Runtime(), groups)
+    np.testing.assert_array_equal(found, naive.neighbours(matrix, k))
+
+
 def test_a_map_keeps_the_order_of_its_items():
     second_done = threading.Event()
 
@@ -196,7 +208,8 @@ def test_a_band_rules_out_most_pairs(length, monkeypatch):
 
 @pytest.mark.parametrize("method", ["dtw", "wddtw", "msm", "twe", "erp", "lcss", "euclidean"])
 @pytest.mark.parametrize(
-    ("kind", "length", "n_jobs"), [((1, 0), 70, 1), ("rounded", 21, 2), ("duplicates", (9, 30), 1), ("near ties", 40, 1)]
+    ("kind", "length", "n_jobs"),
+    [((1, 0), 70, 1), ("rounded", 21, 2), ("duplicates", (9, 30), 1), ("near ties", 40, 1)],
 )
 def test_a_grid_equals_a_search_for_each_setting(method, kind, length, n_jobs):
     series = awkward(kind, 5, 25, length)

@@ -180,6 +180,21 @@ def test_a_pruned_search(method, length, channels, params, leave_out, pruning, m
     np.testing.assert_array_equal(found, nearest_neighbors(*data, **options))
 
 
+@pytest.mark.parametrize("method", ["dtw", "cid"])
+def test_groups_are_left_out(method, pruning):
+    job = engine.Job(resolve(method, {}), engine.collect(naive.walks(30, size(20, 400), 14), "X"))
+    groups = np.arange(len(job.x)) % 3
+    found = engine.nearest(job, 2, engine.Runtime("cuda"), groups)
+    np.testing.assert_array_equal(found, engine.nearest(job, 2, engine.Runtime(), groups))
+
+
+def test_interval_scores_beside_an_outlier():
+    X, y = naive.two_classes(31, size(6, 60), 12)
+    X[1, 0, 5] = 1e9
+    models = [aeon_ene.EAIWClassifier(normalise=False, device=d).fit(X, y) for d in ("cpu", "cuda")]
+    np.testing.assert_array_equal(*(model.weights_ for model in models))
+
+
 def test_bounds_spare_the_gpu_most_pairs(pruning, monkeypatch):
     counts, listed = [], elastic.ElasticKernel.listed
 
@@ -412,6 +427,7 @@ ESTIMATORS = [
     aeon_ene.ShapeletEvidenceClassifier(n_shapelets=12, n_estimators=5),
     aeon_ene.SampledKMeans(2, "dtw"),
     aeon_ene.ENEPlusClassifier(),
+    aeon_ene.FastKMeans(2, distance="dtw", n_init=1, max_iter=3, random_state=0),
 ]
 
 

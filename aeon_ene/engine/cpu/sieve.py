@@ -5,7 +5,8 @@ wide band that is about half the matrix, so it pays to rule pairs out before the
 """
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -23,9 +24,10 @@ from aeon_ene.engine.kernels.bounds import Estimator, Reader, add_the_middle
 from aeon_ene.engine.kernels.summaries import summary_size
 from aeon_ene.measures.algebra import minimum
 
-FEWEST_PAIRS = 1024  # in a list, to repay the summaries
+FEWEST_PAIRS = 2048  # in a list, to repay a trial
 LARGEST_CORNER, SMALLEST_CORNER = 32, 16
-_LEAST_RULED_OUT = 0.1  # share of the pairs; a sieve that catches fewer is put away
+_TRIAL_BLOCKS = 16
+_SAVED = 0.9  # of the mean time of a pair, by ruling one out; the easy ones go first
 
 
 def _corner(estimator: Estimator, read: Reader, first: Symbol | int, row: Packed) -> Symbol:
@@ -80,6 +82,15 @@ def _bounds(
         )
 
 
+def _seconds(function: Callable[..., np.ndarray], *pairs: np.ndarray) -> float:
+    """What a list of pairs takes, beyond what a call for one pair does."""
+    started = time.perf_counter()
+    function(*(side[:1] for side in pairs))
+    between = time.perf_counter()
+    function(*pairs)
+    return time.perf_counter() - between - (between - started)
+
+
 def corner_for(job: Job) -> int:
     """The side of the corners, or 0 if a sieve would not pay."""
     measure, usual = job.metric.measure, int(job.y.lengths[job.y.order[len(job.y) // 20]])
@@ -94,6 +105,7 @@ class SievedPairs:
     def __init__(self, job: Job, dtype: DTypeLike, halt: np.ndarray):
         self.job, self.dtype, self.compute = job, dtype, PairKernel(job, dtype, halt)
         self.lanes, self.corner = self.compute.lanes, corner_for(job)
+        self.pays = False
 
     def bounds(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         estimator = estimator_of(self.job, self.dtype, self.corner)
@@ -106,12 +118,21 @@ class SievedPairs:
         _bounds(estimator, (rows * size, columns * size), size, x, y, row, out)
         return out[: len(rows)]
 
+    def _try(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> bool:
+        """Time both ways on a few blocks. On some data, pairs die sooner than they are sieved."""
+        firsts = np.linspace(0, max(len(rows) - self.lanes, 0), _TRIAL_BLOCKS).astype(int)
+        trial = (firsts[:, None] + np.arange(min(self.lanes, len(rows)))).ravel()
+        rows, columns, cutoffs = rows[trial], columns[trial], cutoffs[trial]
+        ruled_out = np.mean(self.bounds(rows, columns) > cutoffs)  # this one may compile
+        sieving = _seconds(self.bounds, rows, columns)
+        return bool(sieving < _SAVED * ruled_out * _seconds(self.compute, rows, columns, cutoffs))
+
     def __call__(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
-        if not self.corner or len(rows) <= FEWEST_PAIRS or cutoffs[0] == np.inf:
+        if self.corner and not self.pays and len(rows) > FEWEST_PAIRS and cutoffs[0] < np.inf:
+            self.pays = self._try(rows, columns, cutoffs)
+        if not self.pays or not len(rows):
             return self.compute(rows, columns, cutoffs)
         (kept,) = np.nonzero(self.bounds(rows, columns) <= cutoffs)
-        if len(kept) > (1 - _LEAST_RULED_OUT) * len(rows) and len(rows) > 8 * FEWEST_PAIRS:
-            self.corner = 0
         distances = np.full(len(rows), np.inf, self.dtype)
         distances[kept] = self.compute(rows[kept], columns[kept], cutoffs[kept])
         return distances

@@ -11,6 +11,7 @@ from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.helpers import ceil_div, round_up
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.margins import rounding
+from aeon_ene.engine.jit.tracing import unrolled
 from aeon_ene.engine.kernels.bounds import BLOCK, CORNER, Estimator
 from aeon_ene.engine.kernels.layout import OVERREAD
 from aeon_ene.engine.kernels.shapes import kernel_form
@@ -20,6 +21,7 @@ from aeon_ene.measures.costs import Cost, SquaredCost
 _FEWEST_PIECES, _RANKING_PIECES = 16, 32
 _PIECES_IN_A_RADIUS = 16  # finer ones would barely tighten the envelope
 _CELLS_FOR_A_PIECE = 100  # at least, so that bounds cost a few percent of the matrix
+_GLOBAL = 0.7  # a share within reach from which one envelope serves the whole series
 _REMEMBERED = 4  # summaries of each collection
 
 _summaries: WeakKeyDictionary[Collection, dict[Recipe, Any]] = WeakKeyDictionary()
@@ -55,18 +57,21 @@ def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Re
     shortest = max(min(low, job.x.longest), 2 * corner)
     share = min(_share_within_reach(job, shortest), 1.0)
     if not cost.convex:
-        return Recipe(block, corner, usual, ceil(share * usual), shortest, heaviest=1)
+        return Recipe(block, corner, usual, 1, ceil(share * usual), shortest, heaviest=1)
     useful = ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual))
-    useful = max(useful, min(usual // _PIECES_IN_A_RADIUS, 2 * _RANKING_PIECES))
+    useful = max(useful, min(usual // _PIECES_IN_A_RADIUS, _RANKING_PIECES))
     pieces = max(min(useful, job.band_size[0] // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
     pieces = pieces if corner == CORNER else pieces // 2
     pieces = ceil_div(usual, max(usual // pieces, 1))
-    heaviest, slack = ceil_div(longest, pieces), 0.0
+    levels = pieces if share > _GLOBAL else 2 if usual >= 2 * pieces else 1
+    stretches = pieces // levels
+    heaviest, slack = ceil_div(longest, stretches), 0.0
     if heaviest > 1:
-        error = np.finfo(np.float64).eps * heaviest + 4 * float(precision.eps)
+        error = (heaviest + 4) * float(precision.eps)
         error = error * max(job.x.magnitude, job.y.magnitude) + float(precision.tiny)
-        slack = 16.0 ** ceil(log2(error) / 4)  # coarse, so that other queries get the same recipe
-    return Recipe(block, corner, pieces, ceil(share * pieces), shortest, heaviest, True, slack)
+        slack = 4.0 ** ceil(log2(error) / 2)  # coarse, so that other queries get the same recipe
+    reach = ceil(share * stretches) * levels
+    return Recipe(block, corner, stretches * levels, levels, reach, shortest, heaviest, True, slack)
 
 
 def _summary(series: Collection, recipe: Recipe) -> Any:
@@ -77,7 +82,9 @@ def _summary(series: Collection, recipe: Recipe) -> Any:
     size = round_up(len(series), recipe.block) * size + OVERREAD * BLOCK
     summary = series.memory.zeros(size, series.values.dtype)
     order = series.order if recipe.block > 1 else np.arange(len(series))
-    series.memory.each(summarise, len(series), series.layout, order, recipe, summary)
+    together = unrolled(recipe.block if series.on_host else 1)
+    count = ceil_div(len(series), len(together))
+    series.memory.each(summarise, count, series.layout, order, recipe, together, summary)
     _summaries[series] = dict([*known.items(), (recipe, summary)][-_REMEMBERED:])
     return summary
 

@@ -23,6 +23,7 @@ class Tile:
     itself: np.ndarray  # for each row, the column that is the same case, or −1
     mirrored: bool
     renamed: np.ndarray | None = None  # see `names`
+    groups: np.ndarray | None = None  # of each slot; a search leaves out pairs within one
 
     @property
     def diagonal(self) -> bool:
@@ -56,5 +57,5 @@ class Tile:
         references = None if self.diagonal else job.y.take(self.columns)
         metric = replace(job.metric, derivative=False)
         rows, columns = np.arange(len(self.rows)), np.arange(len(self.columns))
-        tile = Tile(rows, columns, 0, 0, self.itself, self.mirrored, self.names)
+        tile = Tile(rows, columns, 0, 0, self.itself, self.mirrored, self.names, self.groups)
         return Job(metric, job.x.take(self.rows), references, job.dtype), tile

@@ -23,6 +23,7 @@ from aeon_ene.engine.kernels.summaries import (
     LEAST_HIGH,
     LOW,
     MEAN,
+    OUTLINE,
     WEIGHT,
     summary_size,
 )
@@ -69,7 +70,7 @@ def add_the_middle(estimator: Estimator, read: Reader, ends: Symbol) -> tuple[Sy
         return [
             sums[0] + cost(clip(x[MEAN], y[LOW], y[HIGH]), x[MEAN]) * x[WEIGHT],
             sums[1] + cost(clip(y[MEAN], low, high), y[MEAN]) * y[WEIGHT],
-            sums[2] + square(x[MEAN] - y[MEAN]),
+            sums[2] + square(x[OUTLINE] - y[OUTLINE]),
         ]
 
     pieces = estimator.channels * estimator.pieces

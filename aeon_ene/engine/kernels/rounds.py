@@ -109,7 +109,7 @@ def _likeliest(ranks: np.ndarray, step: int, first: int, count: int, stride: int
     found, least = -1, math.inf
     for k in range(first, count, stride):
         rank = ranks[np.uint64(k * step)]
-        if (rank < least or found < 0) and k != skip:
+        if rank <= least and (rank < least or found < 0) and k != skip:
             found, least = k, rank
     return found
 
@@ -232,6 +232,19 @@ def enter_results(
             table.bounds[cell], table.status[cell] = bound, DISMISSED if abandoned else COMPUTED
             if table.column_slot == 0:
                 table.bounds[max(owner, other) * table.pitch + min(owner, other)] = bound
+
+
+@kernel
+def blank_groups(
+    first: int, last: int, groups: np.ndarray, column_slot: int, pitch: int, matrix: np.ndarray
+) -> None:
+    """Put NaN, which no comparison passes, where a row and a column are of one group."""
+    theirs = groups[column_slot:]
+    for r in range(first, last):
+        row, own = matrix[r * pitch :], groups[r]
+        for c in range(len(theirs)):
+            if theirs[c] == own:
+                row[c] = math.nan
 
 
 @kernel

@@ -1,8 +1,10 @@
 """A short summary of each series, from which `bounds` works.
 
-A summary holds a flag, the first and the last few samples of each channel, and then the mean, the
-weight and two envelopes of each piece of each channel. Pieces are shares of the length, so series
-of different lengths have summaries of one size. They are laid out [block][element][case].
+A summary holds a flag, the first and the last few samples of each channel, and then some pieces of
+each channel. The series is cut into stretches, which are shares of its length, so series of
+different lengths have summaries of one size. A *piece* is the samples of a stretch that lie at one
+level of its range, so a spike is not averaged away. It has a mean, a weight and two envelopes.
+Beside each piece is a mean over time, for ranking. Summaries are laid out [block][element][case].
 """
 
 import math
@@ -12,9 +14,12 @@ import numpy as np
 
 from aeon_ene.engine.jit.access import Stored, sample
 from aeon_ene.engine.jit.compiling import kernel, routine
+from aeon_ene.engine.jit.symbols import Memory, Symbol
+from aeon_ene.engine.jit.tracing import Unrolled, traced
 from aeon_ene.engine.kernels.layout import Layout
+from aeon_ene.measures.algebra import maximum, minimum
 
-MEAN, WEIGHT, LOW, HIGH, LEAST_HIGH, GREATEST_LOW, FIELDS = range(7)
+MEAN, WEIGHT, LOW, HIGH, LEAST_HIGH, GREATEST_LOW, OUTLINE, FIELDS = range(8)
 
 
 class Recipe(NamedTuple):
@@ -23,6 +28,7 @@ class Recipe(NamedTuple):
     block: int  # cases
     corner: int  # samples at each end, which count towards no piece's mean or weight
     pieces: int
+    levels: int = 1  # pieces in a stretch
     reach: int = 0  # pieces to either side that a piece can be matched with
     shortest: int = 0  # a series shorter than this bounds nothing
     heaviest: int = 0  # a piece of more samples than this bounds nothing
@@ -37,68 +43,109 @@ def summary_size(channels: int, corner: int, pieces: int) -> int:
 _size = routine(summary_size)
 
 
+@traced
+def _widen(fields: Memory, to: Symbol, source: Symbol, slack: Symbol, lanes: tuple) -> None:
+    """Take into a pair of fields, a least value and then a greatest, those of another piece."""
+    block, width = lanes[0], len(lanes[1]) if len(lanes[1]) > 1 else None
+    for side, extreme, sign in (0, minimum, -1), (block, maximum, 1):
+        values = fields.load(to + side, width), fields.load(source + side, width)
+        fields.store(to + side, extreme(*values) + values[0].like(slack * sign))
+
+
 @routine
-def _envelop(low: np.ndarray, high: np.ndarray, recipe: Recipe, slack: float) -> None:
+def _envelop(fields: np.ndarray, recipe: Recipe, slack: float, together: Unrolled) -> None:
     """In place, from the values of each piece to the extremes within its reach, by doubling."""
-    step, covered = FIELDS * recipe.block, 1
+    step, covered, lanes = FIELDS * recipe.block, 1, (recipe.block, together)
     while covered <= recipe.reach:
         shift = min(covered, recipe.reach + 1 - covered)
         covered += shift
         for p in range(recipe.pieces - shift):
-            low[p * step] = min(low[p * step], low[(p + shift) * step])
-            high[p * step] = max(high[p * step], high[(p + shift) * step])
+            _widen(fields, p * step, (p + shift) * step, 0.0, lanes)
     for p in range(recipe.pieces - 1, -1, -1):
-        earlier = max(p - recipe.reach, 0) * step
-        low[p * step] = min(low[p * step], low[earlier]) - slack
-        high[p * step] = max(high[p * step], high[earlier]) + slack
+        _widen(fields, p * step, max(p - recipe.reach, 0) * step, slack, lanes)
 
 
 @routine
-def _fill_envelopes(fields: np.ndarray, recipe: Recipe) -> None:
+def _fill_envelopes(fields: np.ndarray, recipe: Recipe, together: Unrolled) -> None:
     block = recipe.block
-    low, high = fields[LOW * block :], fields[HIGH * block :]
-    least_high, greatest_low = fields[LEAST_HIGH * block :], fields[GREATEST_LOW * block :]
-    _envelop(low, high, recipe, recipe.slack)
-    for place in range(0, recipe.pieces * FIELDS * block, FIELDS * block):
-        least_high[place] = high[place] if recipe.convex else -math.inf
-        greatest_low[place] = low[place] if recipe.convex else math.inf
-    _envelop(least_high, greatest_low, recipe, 2 * recipe.slack)
+    _envelop(fields[LOW * block :], recipe, recipe.slack, together)
+    for first in range(0, recipe.pieces * FIELDS * block, FIELDS * block):
+        for place in range(first, first + len(together)):
+            low, high = fields[place + LOW * block], fields[place + HIGH * block]
+            fields[place + LEAST_HIGH * block] = high if recipe.convex else -math.inf
+            fields[place + GREATEST_LOW * block] = low if recipe.convex else math.inf
+    _envelop(fields[LEAST_HIGH * block :], recipe, 2 * recipe.slack, together)
 
 
 @routine
 def _cut(series: Stored, length: int, channel: int, recipe: Recipe, fields: np.ndarray) -> None:
-    block, stop = recipe.block, 0
-    for p in range(recipe.pieces):
-        start, stop = stop, (p + 1) * length // recipe.pieces
-        low, high, total, count = math.inf, -math.inf, 0.0, 0
+    """`fields` comes in as zeros."""
+    block, levels, step = recipe.block, recipe.levels, FIELDS * recipe.block
+    means, weights = fields[MEAN * block :], fields[WEIGHT * block :]
+    stop = 0
+    for first in range(0, recipe.pieces, levels):
+        start, stop = stop, (first + levels) * length // recipe.pieces
+        low, high = math.inf, -math.inf
         for t in range(start, stop):
             value = sample(series, t, channel)
             low, high = min(low, value), max(high, value)
-            if recipe.corner <= t < length - recipe.corner:
-                total, count = total + value, count + 1
-        place = p * FIELDS * block
-        fields[place + MEAN * block] = total / count if count else sample(series, start, channel)
+        scale = levels / (high - low) if high - low > 1e-300 else 0.0
+        for t in range(max(start, recipe.corner), min(stop, length - recipe.corner)):
+            value = sample(series, t, channel)
+            place = (first + min(int((value - low) * scale), levels - 1)) * step
+            means[place] += value
+            weights[place] += 1
         if length < recipe.shortest:
-            low, high, count = -math.inf, math.inf, 0
-        fields[place + LOW * block], fields[place + HIGH * block] = low, high
-        fields[place + WEIGHT * block] = count if count <= recipe.heaviest else 0
+            low, high = -math.inf, math.inf
+        for place in range(first * step, (first + levels) * step, step):
+            means[place] /= max(weights[place], 1)
+            weights[place] = weights[place] if weights[place] <= recipe.heaviest else 0
+            fields[place + LOW * block], fields[place + HIGH * block] = low, high
+
+
+@routine
+def _outline(series: Stored, length: int, channel: int, recipe: Recipe, fields: np.ndarray) -> None:
+    share = length / recipe.pieces
+    for p in range(recipe.pieces):
+        start, total = int(p * share), 0.0
+        stop = max(min(int((p + 1) * share), length), start + 1)
+        for t in range(start, stop):
+            total += sample(series, t, channel)
+        fields[(p * FIELDS + OUTLINE) * recipe.block] = total / (stop - start)
+
+
+@routine
+def _summarise_case(series: Stored, length: int, recipe: Recipe, summary: np.ndarray) -> None:
+    channels, block, corner = series.channels, recipe.block, recipe.corner
+    summary[0] = 1 if length >= recipe.shortest else 0
+    for c in range(channels):
+        ends = summary[(1 + 2 * corner * c) * block :]
+        for t in range(corner):
+            ends[t * block] = sample(series, min(t, length - 1), c)
+            ends[(corner + t) * block] = sample(series, max(length - 1 - t, 0), c)
+        fields = summary[(1 + 2 * corner * channels + FIELDS * recipe.pieces * c) * block :]
+        _cut(series, length, c, recipe, fields)
+        _outline(series, length, c, recipe, fields)
 
 
 @kernel
 def summarise(
-    first: int, last: int, source: Layout, order: np.ndarray, recipe: Recipe, out: np.ndarray
+    first: int,
+    last: int,
+    source: Layout,
+    order: np.ndarray,
+    recipe: Recipe,
+    together: Unrolled,
+    out: np.ndarray,
 ) -> None:
-    channels, block, corner = source.channels, recipe.block, recipe.corner
-    size = _size(channels, corner, recipe.pieces)
-    for k in range(first, last):
-        series = Stored(source.values, source.starts[order[k]], channels)
-        summary, length = out[k // block * block * size + k % block :], source.lengths[order[k]]
-        summary[0] = 1 if length >= recipe.shortest else 0
+    """An index stands for `together` cases of one block, whose envelopes are drawn in lanes."""
+    channels, block, count = source.channels, recipe.block, len(together)
+    size = _size(channels, recipe.corner, recipe.pieces)
+    for k in range(first * count, last * count, count):
+        summary = out[k // block * block * size + k % block :]
+        for lane in range(min(count, len(order) - k)):
+            series = Stored(source.values, source.starts[order[k + lane]], channels)
+            _summarise_case(series, source.lengths[order[k + lane]], recipe, summary[lane:])
         for c in range(channels):
-            ends = summary[(1 + 2 * corner * c) * block :]
-            for t in range(corner):
-                ends[t * block] = sample(series, min(t, length - 1), c)
-                ends[(corner + t) * block] = sample(series, max(length - 1 - t, 0), c)
-            fields = summary[(1 + 2 * corner * channels + FIELDS * recipe.pieces * c) * block :]
-            _cut(series, length, c, recipe, fields)
-            _fill_envelopes(fields, recipe)
+            start = 1 + 2 * recipe.corner * channels + FIELDS * recipe.pieces * c
+            _fill_envelopes(summary[start * block :], recipe, together)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from math import isqrt
 from typing import NamedTuple, TypeVar
@@ -153,20 +154,27 @@ def _from_matrix(distances: np.ndarray, k: int) -> Best:
     return best
 
 
-def nearest(job: Job, k: int, runtime: Runtime) -> Best:
-    """The k nearest references of each query; without references, leaving the query out."""
-    available = len(job.y) - 1 if job.references is None else len(job.y)
+def nearest(job: Job, k: int, runtime: Runtime, groups: np.ndarray | None = None) -> Best:
+    """The k nearest references of each query.
+
+    Without references, each query is left out, and so are the cases that share its number in
+    `groups`.
+    """
+    available = len(job.y)
+    if job.references is None:
+        available -= 1 if groups is None else int(np.bincount(groups).max())
     if integer("n_neighbors", k) > available:
         raise ValueError(f"n_neighbors is {k}, but each query has only {available} candidates")
     require_memory(
         16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer"
     )
-    if job.mirrored and k >= max(len(job.y) // 16, _MANY_NEIGHBOURS):
+    if job.mirrored and groups is None and k >= max(len(job.y) // 16, _MANY_NEIGHBOURS):
         with suppress(TooLargeError):
             return _from_matrix(matrix(job, runtime), k)
     placement = _placement(job, runtime, k)
     tiling, best = _tiling(job, placement, k), empty_best(len(job.x), k)
-    items = ((t, Best(*(side.take(t.queries, axis=0) for side in best))) for t in tiling)
+    tiles = (t if groups is None else replace(t, groups=groups[t.cases]) for t in tiling)
+    items = ((t, Best(*(side.take(t.queries, axis=0) for side in best))) for t in tiles)
     for (tile, _), found in _run(_search_tile, job, placement, items, len(tiling)):
         if len(tiling) == 1 and not job.x.ragged:
             best = found

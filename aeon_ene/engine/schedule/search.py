@@ -120,8 +120,17 @@ class Search:
             quota *= 4
 
 
+def _blank_groups(backend: Backend, tile: Tile, matrix: Array, pitch: int) -> None:
+    if tile.groups is not None:
+        arguments = tile.groups, tile.column_slot, pitch, matrix
+        backend.workspace.each(rounds.blank_groups, len(tile.rows), *arguments)
+
+
 def estimates_of(backend: Backend, job: Job, tile: Tile, dtype: DTypeLike) -> Estimates:
-    return backend.estimates(estimator_of(job, dtype), tile)
+    estimates = backend.estimates(estimator_of(job, dtype), tile)
+    for matrix in estimates.bounds, estimates.ranks:
+        _blank_groups(backend, tile, matrix, estimates.pitch)
+    return estimates
 
 
 def worth_pruning(traits: Traits, job: Job, height: int, width: int, k: int) -> bool:
@@ -151,6 +160,7 @@ def _pruned_search(backend: Backend, job: Job, tile: Tile, known: Best, best: Be
 def admit_all(backend: Backend, tile: Tile, matrix: Array, best: Best) -> None:
     """Enter a flat matrix of the tile in `best`."""
     each, (height, width) = backend.workspace.each, (len(tile.rows), len(tile.columns))
+    _blank_groups(backend, tile, matrix, width)
     names, offset = tile.names, tile.column_slot
     admit = admit_rows_on_host if backend.traits.sequential else admit_rows
     each(admit, height, best, 0, matrix, (width, 1), names[offset:], tile.itself)
