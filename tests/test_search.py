@@ -1,6 +1,7 @@
 """Search equals float64 brute force, whatever it prunes."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -221,3 +222,11 @@ def test_a_grid_equals_a_search_for_each_setting(method, kind, length, n_jobs):
     ]
     found = grid.leave_one_out(cases.job(metrics[0]), metrics, Runtime("cpu", n_jobs))
     np.testing.assert_array_equal(found, expected)
+
+
+def test_a_grid_leaves_groups_out():
+    job = engine.Job(resolve("dtw", {}), engine.collect(awkward("duplicates", 3, 40, 30), "X"))
+    metrics, groups = [resolve("dtw", {"max_shift": r}) for r in range(20)], np.arange(40) % 4
+    searches = (engine.nearest(replace(job, metric=m), 1, Runtime(), groups) for m in metrics)
+    expected = [best.indices[:, 0] for best in searches]
+    np.testing.assert_array_equal(engine.grid(job, metrics, Runtime(), groups), expected)

@@ -5,7 +5,7 @@ import numpy as np
 from aeon_ene import engine
 from aeon_ene.engine import Runtime
 from aeon_ene.estimators.cases import Cases, Series
-from aeon_ene.estimators.leave_out import nearest_outside_group
+from aeon_ene.estimators.leave_out import require_candidates
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.plugin.private import ensemble_grid
 
@@ -30,10 +30,8 @@ def best_setting(
 ) -> tuple[Setting, float]:
     """The first setting with the best accuracy, and that accuracy."""
     metrics = [resolve(measure, setting) for setting in settings]
-    if groups is None:
-        nearest = engine.grid(cases.job(metrics[0]), metrics, runtime)
-    else:
-        searches = (nearest_outside_group(cases.job(m), groups, 1, runtime) for m in metrics)
-        nearest = np.array([indices[:, 0] for _, indices in searches])
+    if groups is not None:
+        require_candidates(groups, 1)
+    nearest = engine.grid(cases.job(metrics[0]), metrics, runtime, groups)
     accuracies = (y[nearest] == y).mean(axis=1)
     return settings[accuracies.argmax()], float(accuracies.max())

@@ -223,8 +223,9 @@ def test_a_grid_of_settings(method, pruned, threads, launches, request):
     X = naive.walks(25, size(7, 90), size(10, 40))
     metrics = [resolve(method, s) for s in settings_grid(method, X)[:: size(23, 3)]]
     job = engine.Job(metrics[0], engine.collect(X, "X"))
-    found = engine.grid(job, metrics, engine.Runtime("cuda"))
-    np.testing.assert_array_equal(found, engine.grid(job, metrics, engine.Runtime()))
+    groups = np.arange(len(X)) // 2 if method == "erp" else None
+    found = engine.grid(job, metrics, engine.Runtime("cuda"), groups)
+    np.testing.assert_array_equal(found, engine.grid(job, metrics, engine.Runtime(), groups))
     assert "each_enqueue" in launches if pruned else launches.count("_pair_threads") == 1
 
 

@@ -15,6 +15,7 @@ from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.jit.access import MOST_UNROLLED_CHANNELS
 from aeon_ene.engine.kernels.best import Best, admit_rows, empty_best, merge
+from aeon_ene.engine.kernels.rounds import blank_groups
 from aeon_ene.engine.schedule import jobs, workers
 from aeon_ene.engine.schedule.chain import Chain, Step
 from aeon_ene.engine.schedule.devices import Device, backend_on
@@ -78,6 +79,11 @@ def _in_batches(backend: Backend, settings: list[Job], tile: Tile) -> list[Best]
             backend.matrices(batch, tile),
         )
         names, itself = tile.names[tile.column_slot :], np.tile(tile.itself, len(batch))
+        if tile.groups is not None:
+            groups = np.append(
+                np.tile(tile.groups[:height], len(batch)), tile.groups[tile.column_slot :]
+            )
+            space.each(blank_groups, len(itself), groups, len(itself), len(names), matrices)
         space.each(admit_rows, len(itself), best, 0, matrices, (len(names), 1), names, itself)
         sides = (np.split(side, len(batch)) for side in space.download(best))
         results += map(Best, *sides)
@@ -109,13 +115,16 @@ def _tiling(job: Job, placement: Placement) -> Tiling:
     return Tiling(job, limits._replace(pairs=pairs), mirrored)
 
 
-def leave_one_out(job: Job, metrics: list[Metric], runtime: Runtime) -> np.ndarray:
+def leave_one_out(
+    job: Job, metrics: list[Metric], runtime: Runtime, groups: np.ndarray | None = None
+) -> np.ndarray:
     """The nearest other case of each query, of shape (settings, cases).
 
-    `metrics` differ from the job's only in their window and numeric parameters.
+    `metrics` differ from the job's only in their window and numeric parameters. With `groups`, a
+    neighbour is from another group than its query.
     """
     if job.metric.band is None:
-        searches = (jobs.nearest(replace(job, metric=m), 1, runtime) for m in metrics)
+        searches = (jobs.nearest(replace(job, metric=m), 1, runtime, groups) for m in metrics)
         return np.array([best.indices[:, 0] for best in searches])
     steps, answers = _plan(job, metrics)
     job = replace(job, metric=max(metrics, key=lambda metric: _width(job, metric)))
@@ -125,7 +134,7 @@ def leave_one_out(job: Job, metrics: list[Metric], runtime: Runtime) -> np.ndarr
     tiling, best = _tiling(job, placement), [empty_best(len(job.x), 1) for _ in steps]
     grid, work = _Grid(job, steps, placement.device), job.work * len(steps)
     for tile, found in workers.run(
-        _grid_tile, grid, tiling, len(tiling), placement.threads, work, remote
+        _grid_tile, grid, tiling.with_groups(groups), len(tiling), placement.threads, work, remote
     ):
         for total, part in zip(best, found, strict=True):
             merge(total, tile.queries, part)

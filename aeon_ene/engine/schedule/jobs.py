@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from math import isqrt
 from typing import NamedTuple, TypeVar
@@ -173,7 +172,7 @@ def nearest(job: Job, k: int, runtime: Runtime, groups: np.ndarray | None = None
             return _from_matrix(matrix(job, runtime), k)
     placement = _placement(job, runtime, k)
     tiling, best = _tiling(job, placement, k), empty_best(len(job.x), k)
-    tiles = (t if groups is None else replace(t, groups=groups[t.cases]) for t in tiling)
+    tiles = tiling.with_groups(groups)
     items = ((t, Best(*(side.take(t.queries, axis=0) for side in best))) for t in tiles)
     for (tile, _), found in _run(_search_tile, job, placement, items, len(tiling)):
         if len(tiling) == 1 and not job.x.ragged:

@@ -1,6 +1,7 @@
 """Cut a job into tiles."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isqrt
 from typing import NamedTuple
 
@@ -50,6 +51,11 @@ class Tiling:
         for shift in range(self.across):
             for i in range(self.down - shift if self.mirrored else self.down):
                 yield self._tile(i * self.height, (i + shift) % self.across * self.width)
+
+    def with_groups(self, groups: np.ndarray | None) -> Iterator[Tile]:
+        """The tiles, each with the group of its slots if the cases have groups."""
+        for tile in self:
+            yield tile if groups is None else replace(tile, groups=groups[tile.cases])
 
     def _tile(self, top: int, left: int) -> Tile:
         rows = self.job.x.order[top : top + self.height]
