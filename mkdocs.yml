@@ -7,7 +7,7 @@ nav:
   - Tutorial: tutorial.md
   - Choosing a classifier: classifiers.md
   - Clustering: clustering.md
-  - Input: input.md
+  - Arrays and frames: input.md
   - Your own tables: tables.md
   - Distances: distances.md
   - Paths and averages: alignment.md

@@ -12,8 +12,9 @@ import aeon.distances
 import numpy as np
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 
-from aeon_ene import FastKNeighborsClassifier, accelerate
-from aeon_ene.distances import nearest_neighbors
+from aeon_ene import FastKNeighborsClassifier, accelerate, engine
+from aeon_ene.distances import nearest_neighbors, pairwise_distance
+from aeon_ene.measures.catalogue import resolve
 
 from harness import GROUPS, fastest, header, load, main, once, row, seconds, times, walks
 
@@ -95,6 +96,58 @@ def knn(folder):
         )
 
 
+def pruning(_):
+    """Against the whole matrix, timed on the first queries, and on ragged series."""
+    header("Search", "Time", "Baseline", "Its time", "Ratio")
+    steps = np.random.default_rng(0).normal(size=(30500, 1, 128))
+    for label, X in ("random walks", steps.cumsum(2)), ("z-normalised walks", walks(0, 30500, 128)):
+        search = partial(nearest_neighbors, y=X[500:], method="dtw")
+        search(X[:40])
+        ours, (found, _) = once(partial(search, X[:500]))
+        pairwise_distance(X[:2], X[:20], method="dtw")
+        whole, matrix = once(partial(pairwise_distance, X[:20], X[500:], method="dtw"))
+        np.testing.assert_array_equal(found[:20, 0], matrix.min(axis=1))
+        label, whole = f"Full DTW, 500 in 30,000 {label} of length 128", whole * 25
+        row(label, seconds(ours), "Our matrix", seconds(whole), times(whole / ours))
+    for window in 0.1, 1.0:
+        elapsed = []
+        for length in (100, 300), 200:
+            queries, X = walks(1, 300, length), walks(2, 2000, length)
+            options = {"method": "dtw", "window": window}
+            time, (found, _) = fastest(partial(nearest_neighbors, queries, X, **options))
+            expected = pairwise_distance(queries[:5], X, **options).min(axis=1)
+            np.testing.assert_array_equal(found[:5, 0], expected)
+            elapsed.append(time)
+        label = f"Window {window}, 300 in 2,000 walks of lengths 100 to 300"
+        ragged, equal = elapsed
+        row(label, seconds(ragged), "All of length 200", seconds(equal), times(equal / ragged))
+
+
+def windows(folder):
+    """Leave-one-out under 100 windows, against a search for every eleventh, scaled up."""
+    header("Learning the DTW window", "Cases × length", "Time", "A search for each", "Ratio")
+    metrics = [resolve("dtw", {"window": share / 100}) for share in range(100)]
+
+    def learn(X):
+        return engine.grid(
+            engine.Job(metrics[0], engine.collect(X, "X")), metrics, engine.Runtime()
+        )
+
+    learn(walks(0, 100, 200))
+    nearest_neighbors(walks(0, 400, 200), method="dtw")
+    for name in GROUPS["hard"]:
+        X = load(name, folder)[0]
+        (ours, found), separate = once(partial(learn, X)), 0
+        for share in range(0, 100, 11):
+            time, (_, expected) = once(
+                partial(nearest_neighbors, X, method="dtw", window=share / 100)
+            )
+            np.testing.assert_array_equal(found[share], expected[:, 0])
+            separate += 10 * time
+        size = f"{len(X)} × {X.shape[2]:,}"
+        row(name, size, seconds(ours), seconds(separate), times(separate / ours))
+
+
 def _memory_child():
     X, Y = walks(0, 20000, 100), walks(1, 20000, 100)
     nearest_neighbors(X[:200], Y[:200], method="dtw")
@@ -114,4 +167,4 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    main(__doc__, knn, memory, peers)
+    main(__doc__, knn, pruning, windows, memory, peers)
