@@ -75,10 +75,20 @@ def test_aeons_answers(params, stock, monkeypatch):
 def test_a_cycle_is_computed_once_and_ends_where_aeons_does(max_iter, stock, monkeypatch):
     params = {"n_clusters": 4, "distance": "dtw", "n_init": 1, "random_state": 11}
     X = naive.walks(0, 60, 14)
-    theirs, searches, assign = stock(**params, max_iter=max_iter).fit(X), [], lloyd.Lloyd._assign
-    monkeypatch.setattr(lloyd.Lloyd, "_assign", lambda *a: searches.append(1) or assign(*a))
+    theirs, searches, updated = stock(**params, max_iter=max_iter).fit(X), [], lloyd.Lloyd._updated
+    monkeypatch.setattr(lloyd.Lloyd, "_updated", lambda *a: searches.append(1) or updated(*a))
     assert_same(FastKMeans(**params, max_iter=max_iter).fit(X), theirs)
-    assert len(searches) < theirs.n_iter_ == max_iter
+    assert len(searches) + 1 < theirs.n_iter_ == max_iter
+
+
+@pytest.mark.parametrize("distance", ["dtw", "msm"])
+@pytest.mark.parametrize("method", ["ba", "subgradient", "kasba"])
+@pytest.mark.parametrize("series", [X, X.round(), X[:7]], ids=["walks", "ties", "lone cases"])
+def test_the_distances_of_an_average_assign_as_a_search_does(distance, method, series, monkeypatch):
+    model = FastKMeans(4, "random", distance, 2, 8, random_state=0, averaging_method=method)
+    ours = model.clone().fit(series)
+    monkeypatch.setattr(lloyd, "_FEW_CENTRES", 0)
+    assert_same(ours, model.fit(series))
 
 
 def test_no_cluster_is_averaged_twice(monkeypatch):

@@ -183,7 +183,10 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         keywords.pop("n_jobs", None)
         if self.averaging_method != "ba":
             keywords["method"] = self.averaging_method
-        return Barycentres(cases.job(metric).queries, keywords, self.n_jobs)
+        # A path never swaps series of unequal length, and a lone case is averaged at distance 0.
+        alike = cases.shortest == cases.longest and metric.zero_on_self
+        one_metric = alike and not self.distance_params and not self.average_params
+        return Barycentres(cases.job(metric).queries, keywords, self.n_jobs, one_metric)
 
     def _counted(self, steps: Iterable[Step], name: str, most: int) -> Iterable[Step]:
         """A bar for the steps alone: the jobs inside them are too many and too short for theirs."""

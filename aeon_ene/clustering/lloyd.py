@@ -10,14 +10,14 @@ from sklearn.utils import gen_batches
 
 from aeon_ene import engine
 from aeon_ene.alignment import NoPathError, petitjean_step
-from aeon_ene.clustering.updates import Centres, Update, fingerprint, members_of
+from aeon_ene.clustering.updates import MOST_KNOWN_VALUES, Centres, Update, fingerprint, members_of
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import Metric
 
 _LEAST_RELATIVE_GAIN = 1e-4  # of an iteration of `descend`
 _MOST_UNSAMPLED = 5000  # cases for each cluster, above which `descend` starts on a sample
 _SAMPLING_STEP = 10
-_MOST_KNOWN_VALUES = 1 << 22
+_FEW_CENTRES = 6  # with more, the search's lower bounds can save more than a known cutoff does
 _VALUES_AT_ONCE = 1 << 22  # a search keeps summaries that are several times its queries in size
 
 
@@ -49,6 +49,17 @@ def nearest_centres(job: engine.Job, runtime: engine.Runtime) -> tuple[np.ndarra
     return labels, np.concatenate([best.distances[:, 0] for best in found])
 
 
+def _challenged(
+    job: engine.Job, labels: np.ndarray, own: np.ndarray, runtime: engine.Runtime
+) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest_centres`, given the distance from each query to the reference of its label."""
+    matrix = np.empty((len(job.y), len(labels)))
+    matrix[labels, np.arange(len(labels))] = own
+    centres, cases = np.nonzero(np.arange(len(job.y))[:, None] != labels)
+    matrix[centres, cases] = engine.pairs(job, cases, centres, runtime, own[cases])
+    return matrix.argmin(axis=0), matrix.min(axis=0)
+
+
 @dataclass(frozen=True)
 class Lloyd:
     """What every start of one fit shares. Both loops yield the clustering after each iteration."""
@@ -74,6 +85,16 @@ class Lloyd:
             centres[sizes.argmin()] = self.cases.X[distances.argmax()]
         raise EmptyClusterError
 
+    def _updated(self, current: Clustering, update: Update) -> Clustering:
+        centres, n_iter = update(current.labels, current.centres), current.n_iter + 1
+        own = update.own_distances(current.labels)
+        if own is not None and len(centres) <= _FEW_CENTRES:
+            job = Cases(centres).job(self.metric, self.cases)
+            labels, distances = _challenged(job, current.labels, own, self.runtime)
+            if np.bincount(labels, minlength=len(centres)).all():
+                return Clustering(centres, labels, float(distances.sum()), n_iter)
+        return self._assign(centres, n_iter)
+
     def _following(self, current: Clustering, update: Update) -> Clustering:
         """The next iteration. If it depends on the labels alone, it may be known already.
 
@@ -83,9 +104,9 @@ class Lloyd:
         n_iter, key = current.n_iter + 1, fingerprint(current.labels)
         if key in self.known:
             return self.known[key]._replace(n_iter=n_iter)
-        following = self._assign(update(current.labels, current.centres), n_iter)
+        following = self._updated(current, update)
         size = len(following.labels) + sum(centre.size for centre in following.centres)
-        if len(self.known) * size > _MOST_KNOWN_VALUES:
+        if len(self.known) * size > MOST_KNOWN_VALUES:
             self.known.clear()
         if update.from_labels_alone:
             self.known[key] = following

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.alignment import aeon_average
+from aeon_ene.alignment import Average, aeon_average
 from aeon_ene.engine import Collection, Runtime
 
 Centres = list[np.ndarray]
 
 _PASSES_IN_AN_AVERAGE = 20  # about how many matrices of its cases a barycentre takes as long as
+MOST_KNOWN_VALUES = 1 << 22  # in results that are kept in case they are needed again
 
 
 def fingerprint(values: np.ndarray) -> bytes:
@@ -32,6 +33,10 @@ class Update:
     def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
         raise NotImplementedError
 
+    def own_distances(self, labels: np.ndarray) -> np.ndarray | None:
+        """From each case to the centre just found for its label, if that came with the centres."""
+        return None
+
 
 class Means(Update):
     from_labels_alone = True
@@ -45,25 +50,34 @@ class Means(Update):
 
 def _average(
     shared: tuple[Collection, Mapping[str, Any]], members: np.ndarray, runtime: Runtime
-) -> np.ndarray:
+) -> Average:
     cases, keywords = shared
-    return aeon_average(cases.take(members), runtime, **keywords).center
+    return aeon_average(cases.take(members), runtime, **keywords)
 
 
 class Barycentres(Update):
     """aeon's update: each cluster is averaged anew, by its `elastic_barycenter_average`.
 
     Unless that draws random numbers, a cluster that has been seen before is not averaged again.
+    `one_metric` says that the averages measure exactly as the assignment does.
     """
 
-    def __init__(self, cases: Collection, keywords: Mapping[str, Any], n_jobs: int | None):
+    def __init__(
+        self,
+        cases: Collection,
+        keywords: Mapping[str, Any],
+        n_jobs: int | None,
+        one_metric: bool = False,
+    ):
         self.shared, self.runtime = (cases, keywords), Runtime("cpu", n_jobs)
         start = keywords.get("init_barycenter")
         random_start = isinstance(start, str) and start == "random"
         self.from_labels_alone = keywords["method"] == "petitjean" and not random_start
-        self.known: dict[bytes, np.ndarray] = {}
+        self.one_metric = one_metric
+        self.known: dict[bytes, Average] = {}
+        self.latest: list[Average] = []
 
-    def _averages(self, clusters: list[np.ndarray]) -> Centres:
+    def _averages(self, clusters: list[np.ndarray]) -> list[Average]:
         """A task for each cluster if that keeps the threads busy; else they share each average."""
         cases, _ = self.shared
         if not self.from_labels_alone or len(clusters) < engine.thread_count(self.runtime.n_jobs):
@@ -72,13 +86,24 @@ class Barycentres(Update):
         work = _PASSES_IN_AN_AVERAGE * cells * sum(map(len, clusters))
         return list(engine.map(_average, self.shared, clusters, self.runtime, work))
 
-    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
-        clusters = members_of(labels, len(centres))
-        if not self.from_labels_alone:
-            return self._averages(clusters)
-        if len(self.known) > max(len(labels), 1000):  # so that they never far outgrow the data
+    def _known_or_new(self, clusters: list[np.ndarray]) -> list[Average]:
+        cases, _ = self.shared
+        size = cases.longest * cases.channels + len(cases) / len(clusters)  # of a typical average
+        if len(self.known) * size > MOST_KNOWN_VALUES:
             self.known.clear()
         keys = [fingerprint(members) for members in clusters]
         new = {key: members for key, members in zip(keys, clusters) if key not in self.known}
         self.known.update(zip(new, self._averages(list(new.values())), strict=True))
         return [self.known[key] for key in keys]
+
+    def __call__(self, labels: np.ndarray, centres: Centres) -> Centres:
+        average = self._known_or_new if self.from_labels_alone else self._averages
+        self.latest = average(members_of(labels, len(centres)))
+        return [each.center for each in self.latest]
+
+    def own_distances(self, labels: np.ndarray) -> np.ndarray | None:
+        if not self.one_metric:
+            return None
+        distances, order = np.empty(len(labels)), np.argsort(labels, kind="stable")
+        distances[order] = np.concatenate([each.distances for each in self.latest])
+        return distances
