@@ -54,6 +54,14 @@ def _aligned_sums(
 
 
 @kernel
+def _add_in_turn(total: np.ndarray, sums: np.ndarray) -> None:
+    """One case after another, so that the batches change no bit."""
+    for case in range(len(sums)):
+        for k in range(len(total)):
+            total[k] += sums[case, k]
+
+
+@kernel
 def _pull(
     center: np.ndarray, cases: Layout, case: int, path: Paths, rate: float, gradient: np.ndarray
 ) -> None:
@@ -163,8 +171,7 @@ class Aligner(NamedTuple):
         distances, total = [], np.zeros((len(center) + 1, center.shape[1]))
         for found, sums in self._map(_sum_batch, shared, batches):
             distances.append(found)
-            sums[0] += total  # one case after another, so that the batches change no bit
-            total = sums.sum(axis=0)
+            _add_in_turn(total.ravel(), sums.reshape(len(sums), -1))
         mean = np.divide(total[:-1], total[-1], out=center.copy(), where=total[-1] > 0)
         return np.concatenate(distances), mean
 

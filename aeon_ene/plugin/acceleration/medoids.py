@@ -43,7 +43,7 @@ def _block(
     job: Job, cache: np.ndarray, claimed: np.ndarray, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """A block of a cache of distances, whose infinite entries are first computed."""
-    block = cache[np.ix_(rows, columns)]
+    block = cache.take(columns, axis=1).take(rows, axis=0)
     if np.isfinite(block).all():
         return block
     for some in np.array_split(rows.astype(np.int64), ceil_div(block.size, _BLOCK_PAIRS)):
@@ -99,14 +99,15 @@ class _Fit:
     def to_medoids(self, rows: np.ndarray, medoids: np.ndarray) -> np.ndarray:
         """A block from which the model takes each case's nearest medoid, and the sum of those."""
         block = self.block(rows, medoids)
-        nearest = block <= block.min(axis=1, keepdims=True) * NEAR_TIE
-        tied = nearest.sum(axis=1, keepdims=True) > 1
+        by_medoid = np.ascontiguousarray(block.T)  # NumPy is slow to reduce short rows
+        least = by_medoid.min(axis=0)
+        nearest = by_medoid <= least * NEAR_TIE
+        tied = nearest.sum(axis=0) > 1
         # The cost can tie with another if a cluster has two cases, or the data has few decimals.
-        of_two = (nearest & (block > 0)).sum(axis=0) == 1
-        cost = block.min(axis=1).sum()
-        if of_two.any() or abs(cost - cost.round(_FEW_DECIMALS)) < cost * _ROUNDING:
-            return self.settle(rows, medoids, nearest)
-        return self.settle(rows, medoids, nearest & tied) if tied.any() else block
+        of_two, cost = (nearest & (least > 0)).sum(axis=1) == 1, float(least.sum())
+        if of_two.any() or abs(cost - np.round(cost, _FEW_DECIMALS)) < cost * _ROUNDING:
+            return self.settle(rows, medoids, nearest.T)
+        return self.settle(rows, medoids, (nearest & tied).T) if tied.any() else block
 
     def most_central(self, cases: np.ndarray, candidates: np.ndarray, axis: int) -> int:
         """The candidate with the least sum of distances, which aeon takes along this axis."""
