@@ -73,9 +73,9 @@ def _pull(
             i, j = path.steps[np.uint64(step), 0], path.steps[np.uint64(step), 1]
             k = np.uint64(j * channels + c)
             gradient[k] += center[k] - cases.values[np.uint64(start + i * channels)]
-    for k in range(len(center)):
-        center[k] -= rate * gradient[k]
-        gradient[k] = 0
+    for place in range(len(center)):
+        center[place] -= rate * gradient[place]
+        gradient[place] = 0
 
 
 @compiled

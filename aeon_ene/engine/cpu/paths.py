@@ -3,6 +3,8 @@
 A path is read backwards off the matrix, which is seldom held whole. A first pass keeps two
 anti-diagonals out of each *segment* of them. Then, last segment first, only the cells that the
 paths can still reach are filled again, and the paths step back through them.
+
+Compiled code that needs one path at a time keeps a `Loom`, and calls `align_on` for each.
 """
 
 from typing import NamedTuple

@@ -9,7 +9,7 @@ Anti-diagonal k holds the cells with i + j = k, and has entry k + 2 in the array
 
 from collections.abc import Callable
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from aeon_ene.engine.jit.access import Channels, Planar, Stored, point
 from aeon_ene.engine.jit.host import VECTOR_BYTES
@@ -86,7 +86,8 @@ def _rounding_costs(measure: Recurrence, channels: Channels) -> Recurrence:
     def rounded(cost: Callable[..., Symbol]) -> Callable[..., Symbol]:
         return lambda *samples: cost(*samples).unfused()
 
-    return measure._make(rounded(field) if callable(field) else field for field in measure)
+    fields = cast(Any, measure)  # every measure is a named tuple
+    return fields._make(rounded(field) if callable(field) else field for field in fields)
 
 
 @traced

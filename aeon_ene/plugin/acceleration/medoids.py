@@ -137,7 +137,7 @@ def fit(
 ) -> object:
     """aeon's fit, during which the functions below know its cases."""
     job = job_for(model.distance, model.distance_params or {}, X) if is_aeons(model) else None
-    token = _current.set(job and _Fit(model, X, job))
+    token = _current.set(_Fit(model, X, job) if job else None)
     try:
         return stock(model, X, y)
     finally:
