@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.helpers import ceil_div, round_up
+from aeon_ene.engine.data.intake import LONGEST_SERIES
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.margins import rounding
 from aeon_ene.engine.jit.tracing import unrolled
@@ -27,10 +28,18 @@ _REMEMBERED = 4  # summaries of each collection
 _summaries: WeakKeyDictionary[Collection, dict[Recipe, Any]] = WeakKeyDictionary()
 
 
+def _power_of_two(value: float) -> float:
+    """At least `value`. It is coarse, so that other queries get the same recipe."""
+    return 2.0 ** ceil(log2(value))
+
+
 def _usual_lengths(job: Job) -> tuple[int, int]:
-    """A length that all but a few references reach, and their median length."""
+    """A length that all but a few series reach, and the median length of the references."""
     lengths, order = job.y.lengths, job.y.order
-    return int(lengths[order[len(order) // 20]]), int(lengths[order[len(order) // 2]])
+    low = max(job.y.shortest, 2 * int(lengths[order[len(order) // 20]]) // 3) * 7 // 8
+    if job.x.longest < low:
+        low = int(_power_of_two(job.x.longest) / 2)
+    return low, int(lengths[order[len(order) // 2]])
 
 
 def _share_within_reach(job: Job, shortest: int) -> float:
@@ -38,7 +47,7 @@ def _share_within_reach(job: Job, shortest: int) -> float:
     band, x, y = job.metric.band, job.x, job.y
     if x.shortest == x.longest == y.shortest == y.longest:
         return job.band_size[1] / x.longest
-    steps = 3 / shortest  # the band's diagonal and the pieces are rounded to whole samples
+    steps = 2 / shortest  # the band's diagonal and the pieces are rounded to whole samples
     if band is not None and band.max_shift is not None:
         gap = max(x.longest - y.shortest, y.longest - x.shortest)
         return (band.max_shift + gap) / shortest + steps
@@ -53,23 +62,24 @@ def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Re
     longest = max(job.x.longest, job.y.longest)
     block = BLOCK if corner == CORNER else 1
     if cost is None:
-        return Recipe(block, corner, min(_RANKING_PIECES, usual), shortest=longest + 1)
-    shortest = max(min(low, job.x.longest), 2 * corner)
+        return Recipe(block, corner, min(_RANKING_PIECES, usual), shortest=LONGEST_SERIES + 1)
+    shortest = max(low, 2 * corner)
     share = min(_share_within_reach(job, shortest), 1.0)
     if not cost.convex:
         return Recipe(block, corner, usual, 1, ceil(share * usual), shortest, heaviest=1)
     useful = ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual))
     useful = max(useful, min(usual // _PIECES_IN_A_RADIUS, _RANKING_PIECES))
-    pieces = max(min(useful, job.band_size[0] // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
+    cells = job.band_size[0] * usual**2 // job.y.longest**2  # of a usual pair
+    pieces = max(min(useful, cells // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
     pieces = pieces if corner == CORNER else pieces // 2
-    pieces = ceil_div(usual, max(usual // pieces, 1))
-    levels = pieces if share > _GLOBAL else 2 if usual >= 2 * pieces else 1
+    pieces = ceil_div(usual, max(round(usual / pieces), 1))
+    levels = pieces if share > _GLOBAL else 2 if usual >= 2 * pieces - 1 else 1
     stretches = pieces // levels
-    heaviest, slack = ceil_div(longest, stretches), 0.0
+    heaviest, slack = int(_power_of_two(ceil_div(longest, stretches))), 0.0
     if heaviest > 1:
         error = (heaviest + 4) * float(precision.eps)
         error = error * max(job.x.magnitude, job.y.magnitude) + float(precision.tiny)
-        slack = 4.0 ** ceil(log2(error) / 2)  # coarse, so that other queries get the same recipe
+        slack = _power_of_two(error**0.5) ** 2
     reach = ceil(share * stretches) * levels
     return Recipe(block, corner, stretches * levels, levels, reach, shortest, heaviest, True, slack)
 
