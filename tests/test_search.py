@@ -26,7 +26,8 @@ import naive
 @pytest.fixture(scope="module", autouse=True)
 def prune_even_small_jobs():
     with pytest.MonkeyPatch.context() as patch:
-        eager = {"fewest_cells": 0, "fewest_tile_cells": 0, "fewest_screened_cells": 0}
+        names = "fewest_cells cells_in_a_summary fewest_tile_cells fewest_screened_cells"
+        eager = dict.fromkeys(names.split(), 0)
         patch.setattr(CpuBackend, "traits", CpuBackend.traits._replace(**eager))
         patch.setattr(search, "FEWEST_TO_SCREEN", 0)
         patch.setattr(chain, "FEWEST_SCREENED_CELLS", 0)

@@ -10,8 +10,7 @@ import numpy as np
 from aeon_ene.alignment.path import check_finite, series_of
 from aeon_ene.alignment.ties import aeon_can_settle, aeons_distances
 from aeon_ene.alignment.updates import Aligner
-from aeon_ene.engine import Collection, Job, Runtime, collect
-from aeon_ene.engine.schedule.direct import small_matrix
+from aeon_ene.engine import Collection, Job, Runtime, collect, small_matrix
 from aeon_ene.measures.catalogue import Metric
 from aeon_ene.measures.checks import integer, number, one_of
 

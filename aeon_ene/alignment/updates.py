@@ -15,11 +15,14 @@ from aeon_ene.engine import (
     Paths,
     Runtime,
     align,
+    align_on,
     compiled,
+    empty_paths,
+    fits,
     kernel,
+    loom_for,
     plan_paths,
 )
-from aeon_ene.engine.cpu.paths import align_on, empty_paths, fits, loom_for
 from aeon_ene.measures.catalogue import Metric
 
 Shared = TypeVar("Shared")

@@ -21,7 +21,7 @@ from aeon_ene.engine.cpu.packing import (
     pairs_in_blocks,
     store_lanes,
 )
-from aeon_ene.engine.cpu.paths import PathPlan, Paths, align
+from aeon_ene.engine.cpu.paths import PathPlan, Paths, align, align_on, empty_paths, fits, loom_for
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.forms import piecewise_means
 from aeon_ene.engine.data.helpers import cached_attribute, ceil_div, round_up
@@ -41,6 +41,7 @@ from aeon_ene.engine.data.intake import (
     precision,
 )
 from aeon_ene.engine.data.job import Job, MismatchError
+from aeon_ene.engine.data.margins import Margin, screen_margin
 from aeon_ene.engine.data.memory import TooLargeError, require_memory
 from aeon_ene.engine.jit.access import Packed
 from aeon_ene.engine.jit.compiling import compiled, kernel, routine
@@ -58,6 +59,7 @@ from aeon_ene.engine.kernels.plain import (
     slopes_pair,
 )
 from aeon_ene.engine.schedule.devices import collect, parse_device
+from aeon_ene.engine.schedule.direct import small_matrix
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within
@@ -77,6 +79,7 @@ __all__ = [
     "Collection",
     "Job",
     "Layout",
+    "Margin",
     "Memory",
     "MismatchError",
     "ONE",
@@ -90,6 +93,7 @@ __all__ = [
     "TooLargeError",
     "VECTOR_BYTES",
     "align",
+    "align_on",
     "as_cases",
     "as_series",
     "batches",
@@ -102,7 +106,9 @@ __all__ = [
     "collect",
     "compiled",
     "compiles_to",
+    "empty_paths",
     "entropy_pair",
+    "fits",
     "fold",
     "grid",
     "interval_hits",
@@ -113,6 +119,7 @@ __all__ = [
     "lane_count",
     "lengths_and_channels",
     "lockstep_pair",
+    "loom_for",
     "map",
     "matrix",
     "nearest",
@@ -133,8 +140,10 @@ __all__ = [
     "require_memory",
     "round_up",
     "routine",
+    "screen_margin",
     "showing_progress",
     "slopes_pair",
+    "small_matrix",
     "store_lanes",
     "thread_count",
     "traced",

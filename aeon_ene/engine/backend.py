@@ -37,6 +37,7 @@ class Traits(NamedTuple):
 
     sequential: bool  # `each` runs in order, on NumPy arrays, so a pair can serve both its ends
     fewest_cells: int  # in a pair; below it, ranking a pair costs as much as computing it
+    cells_in_a_summary: int  # for each sample of a query; its row must have more, to repay it
     fewest_tile_cells: float  # below it, the rounds cost more than the whole tile
     fewest_screened_cells: float  # in a tile, to repay a second round of set-up
     batch_cells: float  # below it, a tile is best computed for many settings at once

@@ -32,6 +32,7 @@ class CpuBackend:
     traits = Traits(
         sequential=True,
         fewest_cells=50,
+        cells_in_a_summary=500,
         fewest_tile_cells=1e6,
         fewest_screened_cells=2e7,
         batch_cells=0,

@@ -34,6 +34,7 @@ def traits_of(gpu: Gpu) -> Traits:
     return Traits(
         sequential=False,
         fewest_cells=FEWEST_CELLS,
+        cells_in_a_summary=2 * FEWEST_CELLS,
         fewest_tile_cells=cells,
         fewest_screened_cells=cells,
         batch_cells=cells,

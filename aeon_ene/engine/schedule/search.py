@@ -139,7 +139,9 @@ def worth_pruning(traits: Traits, job: Job, height: int, width: int, k: int) -> 
         return False
     few_kept = 4 * k <= width and k <= max(job.cells // 8, 16)  # entering one moves up to k others
     large = height * width * job.cells >= traits.fewest_tile_cells
-    return few_kept and large and job.cells >= traits.fewest_cells
+    summary_cells = traits.cells_in_a_summary * (job.x.longest + 12) * job.x.channels
+    repaid = job.cells >= traits.fewest_cells and width * job.cells >= summary_cells
+    return few_kept and large and repaid
 
 
 def _pruned_search(backend: Backend, job: Job, tile: Tile, known: Best, best: Best) -> None:

@@ -13,8 +13,15 @@ import numpy as np
 from aeon.clustering import TimeSeriesKMedoids
 
 from aeon_ene import engine
-from aeon_ene.engine import Job, Runtime, cached_attribute, ceil_div, compiled
-from aeon_ene.engine.data.margins import Margin, screen_margin
+from aeon_ene.engine import (
+    Job,
+    Margin,
+    Runtime,
+    cached_attribute,
+    ceil_div,
+    compiled,
+    screen_margin,
+)
 from aeon_ene.plugin.acceleration.common import NEAR_TIE, is_aeons, job_for
 from aeon_ene.plugin.patches import MEASURES
 

@@ -7,8 +7,7 @@ import numpy as np
 from aeon.classification.distance_based import ProximityTree
 from aeon.utils.numba.stats import gini_gain
 
-from aeon_ene.engine import Collection, Runtime, cached_attribute, collect
-from aeon_ene.engine.schedule.direct import small_matrix
+from aeon_ene.engine import Collection, Runtime, cached_attribute, collect, small_matrix
 from aeon_ene.plugin.acceleration.common import NEAR_TIE, REFUSALS, Cases, is_aeons, job_for
 
 # An exemplar for each label, the name of a distance, and its parameters.
