@@ -6,15 +6,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from aeon.classification import BaseClassifier as AeonClassifier
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.metrics import accuracy_score
+from sklearn.utils import ClassifierTags, Tags, TargetTags
 
 from aeon_ene.classification.ene import ENEClassifier
 from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_collection
 from aeon_ene.engine import check_axes
 from aeon_ene.estimators.cases import Series, checked
-from aeon_ene.estimators.stored import State, Stored
-from aeon_ene.estimators.targets import as_labels, count_of
+from aeon_ene.estimators.stored import State, Storable
+from aeon_ene.estimators.targets import as_labels, as_weights, count_of
 
 try:
     from sktime.classification.base import BaseClassifier
@@ -40,7 +41,7 @@ def _to_labels(y: Any, reading: Reading) -> object:
     return as_labels(y, len(reading.cases))
 
 
-class SktimeClassifier(Stored, BaseClassifier):
+class SktimeClassifier(Storable, BaseClassifier):
     """An aeon classifier as an sktime classifier.
 
     It reads frames as our other estimators do, except that a frame in a list always has time in
@@ -116,7 +117,13 @@ class SktimeClassifier(Stored, BaseClassifier):
         reading = self._read_queries(X)
         found = super().predict(_to_panel(reading.cases))
         weights = in_case_order(sample_weight, reading.ids)
+        if weights is not None:
+            weights = as_weights(weights, len(found))
         return accuracy_score(_to_labels(y, reading), found, sample_weight=weights)
+
+    def __sklearn_tags__(self) -> Tags:
+        """What scikit-learn's cross-validation asks of an estimator, and sktime's do not say."""
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
     def _read(self, X: object, like: Columns | None = None, count: int | None = None) -> Reading:
         reading = read_collection(X, like=like, count=count, time_in_rows=True)
@@ -128,6 +135,8 @@ class SktimeClassifier(Stored, BaseClassifier):
         return self._read(X, Columns(**self._columns) if hasattr(self, "_columns") else None)
 
     def _fit_by(self, method: Callable[..., Any], X: object, y: object, **options: object) -> Any:
+        if self.estimator is not None and not is_classifier(self.estimator):
+            raise TypeError(f"estimator must be a classifier, got {type(self.estimator).__name__}")
         reading = self._read(X, count=count_of(y))
         if not reading.timed:
             check_axes(reading.cases, "X")

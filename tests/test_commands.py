@@ -174,3 +174,12 @@ def test_mistakes_are_named_and_lose_nothing(run, tmp_path):
 )
 def test_no_cell_is_a_formula(text, cell):
     assert as_cell(text) == cell and from_cell(cell) == text
+
+
+@pytest.mark.filterwarnings("default")
+def test_evaluate_keeps_copies_in_one_fold(run):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 20))).assign(kind=[0, 1] * 30)
+    pd.concat([noise, noise]).to_csv("twice.csv", index=False)
+    printed = run("evaluate twice.csv --label kind -c euclidean")
+    assert "the 120 recordings count as 60" in printed.err
+    assert float(re.search(r"^accuracy +(.*)$", printed.out, re.M)[1]) < 0.7

@@ -291,3 +291,61 @@ def test_arrays_need_neither_pandas_nor_scikit_learn(python):
         print("pandas" in sys.modules, "sklearn" in sys.modules)
     """
     assert python(script) == "False False"
+
+
+def test_a_dated_series_is_put_in_order_of_time():
+    newest_first = dated(X[0])[::-1]
+    assert distance(newest_first, X[0], "dtw") == distance(newest_first.T, X[0], "dtw") == 0
+    assert distance(newest_first["a"], X[0, 1], "dtw") == 0
+    assert distance(frame(X[0]).rename_axis("time")[::-1], X[0], "dtw") == 0
+    assert not pairwise_distance(newest_first.T, X[0], method="dtw").diagonal().any()
+    overnight = pd.Series(X[0, 0, :3], pd.Index([23, 0, 1], name="hour"))
+    assert distance(overnight, X[0, 0, :3], "dtw") == 0
+
+
+def test_times_that_are_text_are_sorted_by_their_numbers_or_refused():
+    def timed(times):
+        one = pd.DataFrame({"x": [1.0, 2, 3]}, pd.Index(times, name="time"))
+        return pd.concat({"late": one[1:], "whole": one})
+
+    assert pairwise_distance(timed(["t8", "t9", "t10"]), [[1, 2, 3]], method="dtw")[1] == 0
+    with pytest.raises(ValueError, match=r"text such as '9:01'.*pd\.to_datetime"):
+        pairwise_distance(timed(["9:00", "9:01", "9:02"]), method="dtw")
+
+
+def test_ids_labels_and_times_are_not_taken_for_values():
+    wide, model = pd.DataFrame(X[:, 0]).add_prefix("t"), FastKNeighborsClassifier()
+    for column in "label", "subject_id", "Unnamed: 0":
+        with pytest.raises(ValueError, match=f"{column}' among numbered ones"):
+            model.fit(wide.assign(**{column: y}), y)
+    with pytest.raises(ValueError, match="read_table"):
+        pairwise_distance(frame(X[0]).assign(id=1, time=range(9)), method="dtw")
+    with pytest.raises(ValueError, match=r"set_index\('time'\)"):
+        model.fit([frame(case).assign(time=range(9)) for case in X], y)
+
+
+def test_labels_for_other_cases_are_refused():
+    with pytest.raises(ValueError, match="lack the case 's0'"):
+        FastKNeighborsClassifier().fit(panel(X), pd.Series(y, [*IDS[1:], "s12"]))
+    numbered = panel(X, range(12)).rename_axis(["id", "time"])
+    with pytest.raises(ValueError, match="lack the case 0"):
+        FastKNeighborsClassifier().fit(numbered, pd.Series(y, pd.RangeIndex(1, 13, name="id")))
+    left_by_a_split = pd.Series(y, range(20, 8, -1))
+    assert FastKNeighborsClassifier().fit(numbered, left_by_a_split).score(X, y) == 1
+
+
+def test_a_query_that_is_a_column_is_refused():
+    with pytest.raises(ValueError, match=r"9 cases of one sample each.*transpose"):
+        FastKNeighborsClassifier().fit(X[:, 0], y).predict(X[0, :1].T)
+
+
+def test_objects_that_are_not_numbers_are_named():
+    for cases, cause in ([[1, None]], "contains NaN"), ([[1, pd.NA]], "<NA>"), ({"a": X}, "dict"):
+        with pytest.raises((TypeError, ValueError), match=cause):
+            pairwise_distance(cases, method="dtw")
+
+
+def test_a_named_scorer_keeps_its_average():
+    model = FastKNeighborsClassifier().fit(X[:4], [0, 0, 0, 1])
+    assert model.score(X[:4], [0, 0, 1, 1], metric="recall_macro") == 0.75
+    assert model.score(X[:4], [0, 0, 1, 1], metric="recall") == 0.5

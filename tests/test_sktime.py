@@ -1,13 +1,14 @@
 """The sktime adapter, and our distances in sktime's KNN."""
 
 import numpy as np
-from sklearn.model_selection import KFold
+import pytest
+from sklearn.model_selection import KFold, cross_val_score
 from sktime.classification.distance_based import KNeighborsTimeSeriesClassifier
 from sktime.classification.model_selection import TSCGridSearchCV
 from sktime.transformations.series.exponent import ExponentTransformer
 from sktime.utils.estimator_checks import check_estimator
 
-from aeon_ene import ENEClassifier, ENEPlusClassifier
+from aeon_ene import ENEClassifier, ENEPlusClassifier, FastKNeighborsRegressor
 from aeon_ene.distances import crd_pairwise_distance, ddtw_pairwise_distance
 from aeon_ene.sktime import SktimeClassifier
 
@@ -38,3 +39,15 @@ def test_our_pairwise_functions_as_the_distance_of_its_knn():
         np.testing.assert_array_equal(
             knn.predict(queries), y[naive.pairwise(queries, X, name).argmin(1)]
         )
+
+
+def test_in_scikit_learns_cross_validation():
+    found = cross_val_score(SktimeClassifier(), X, np.sort(y), cv=2)
+    np.testing.assert_array_equal(found, cross_val_score(ENEClassifier(), X, np.sort(y), cv=2))
+
+
+def test_a_regressor_and_negative_weights_are_refused():
+    with pytest.raises(TypeError, match="must be a classifier, got FastKNeighborsRegressor"):
+        SktimeClassifier(FastKNeighborsRegressor()).fit(X, y)
+    with pytest.raises(ValueError, match="sample_weight is negative for case 0"):
+        SktimeClassifier().fit(X, y).score(X, y, sample_weight=np.arange(16) - 1)

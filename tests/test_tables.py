@@ -213,3 +213,22 @@ def test_wide_form(read):
     values = np.arange(24.0).reshape(2, 12)
     table = read_table(pd.DataFrame(values))
     assert table.X.tolist() == values[:, None].tolist() and table.ids.tolist() == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["5ms", "10ms", "15ms"],
+        ["x[9]", "x[10]", "x[11]"],
+        ["2023-12-31", "2024-01-01", "2024-01-02"],
+    ],
+)
+def test_wide_columns_that_differ_only_in_their_digits(names):
+    frame = pd.DataFrame([[1, 2, 3]], columns=names).iloc[:, [1, 2, 0]].assign(age=40)
+    with pytest.warns(UserWarning, match="left out 'age'"):
+        assert read_table(frame).X.tolist() == [[[1, 2, 3]]]
+
+
+def test_wide_runs_of_several_channels_are_not_joined_in_silence():
+    with pytest.warns(UserWarning, match="start with 'ax', 'ay' are read as one series"):
+        read_table(pd.DataFrame([[1, 2, 3, 4]], columns=["ax0", "ay0", "ax1", "ay1"]))

@@ -12,7 +12,24 @@ from aeon_ene.benchmarking.scores import Predictions, class_probabilities
 from aeon_ene.datasets.series import Series
 from aeon_ene.datasets.text import listed
 from aeon_ene.estimators.cases import select
+from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.sampling import stratified_parts
+
+
+def validation_units(X: Series, y: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
+    """What is left out together: the groups, joined wherever they hold copies of one recording."""
+    units = group_copies(X, y, groups)
+    joined = len(np.unique(units))
+    apart = len(y) if groups is None else len(np.unique(groups))
+    if joined == apart:
+        return groups
+    unit = "recordings" if groups is None else "groups"
+    warnings.warn(
+        f"some recordings are copies or near copies of others, and are left out with them: "
+        f"the {apart} {unit} count as {joined}",
+        stacklevel=2,
+    )
+    return units
 
 
 def held_out_parts(y: np.ndarray, groups: np.ndarray | None, folds: int) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ import pandas as pd
 from aeon.classification import BaseClassifier
 
 from aeon_ene.benchmarking.classifiers import fitted, named_classifiers, prepared
-from aeon_ene.benchmarking.evaluation import cross_validate, held_out_parts
+from aeon_ene.benchmarking.evaluation import cross_validate, held_out_parts, validation_units
 from aeon_ene.benchmarking.scores import Predictions, class_probabilities
 from aeon_ene.datasets.series import Series
 from aeon_ene.datasets.tables import Reading, Table, read_columns
@@ -128,7 +128,7 @@ def evaluate(options: Namespace) -> None:
     name, classifier = _classifier(options)
     reading, X, y = _training_data(options)
     groups = reading.table.groups
-    parts = held_out_parts(y, groups, folds)
+    parts = held_out_parts(y, validation_units(X, y, groups), folds)
     steps: Iterable[np.ndarray] = parts
     if not options.quiet:
         steps = progress_bar(parts, "folds", len(parts))

@@ -27,6 +27,10 @@ _CASE_OR_CHANNEL_NAME = re.compile(
     r"|channel|dim(ension)?|variable|sensor|feature)s?",
     re.IGNORECASE,
 )
+_TIME_COLUMN = re.compile(r"time_?(point|stamp|step)?|date(time)?", re.IGNORECASE)
+_CASE_COLUMN = re.compile(
+    r"(.*_)?(id|index|label|class|target|y|group|subject)|Unnamed: 0", re.IGNORECASE
+)
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"}
 
 
@@ -75,6 +79,16 @@ def _is_numbered(labels: pd.Index) -> bool:
     """Whether the labels are like 0, 1, 2 or "t0", "t1", "t2"."""
     stems = {re.sub(r"[\d.]+", "#", str(label)) for label in labels}
     return len(stems) == 1 and "#" in stems.pop()
+
+
+def _time_order(labels: pd.Index) -> np.ndarray | slice:
+    """Earliest first. Hours and clock times may pass midnight, so they stay as they are given."""
+    labels = labels.get_level_values(-1)
+    counts_time = labels.dtype.kind in "fiu" and _TIME_COLUMN.fullmatch(str(labels.name))
+    times = labels if counts_time else _as_times(labels)
+    if times is None or times.is_monotonic_increasing or times.inferred_type == "time":
+        return slice(None)
+    return times.argsort(kind="stable")
 
 
 def _names(labels: pd.Index) -> list[str]:
@@ -142,15 +156,23 @@ def _series_of(frame: pd.DataFrame, name: str, time_in_rows: bool) -> tuple[np.n
         raise ValueError(f"{name} must be one series, but its index holds several cases")
     values = _values(frame, name)
     if time_in_rows:
-        return values.T, Columns("channels", _names(frame.columns))
+        labels = _names(frame.columns)
+        for label, column in zip(labels, values.T, strict=True):
+            is_clock = _TIME_COLUMN.fullmatch(label) and (np.diff(column) > 0).all()
+            if is_clock and len(labels) > 1:
+                raise ValueError(
+                    f"the column {label!r} of {name} would count as a channel; move it to the "
+                    f"index with set_index({label!r})"
+                )
+        return values[_time_order(frame.index)].T, Columns("channels", labels)
     channels = frame.index if _is_text(frame.index) else pd.RangeIndex(len(frame))
-    return values, Columns("channels", _names(channels))
+    return values[:, _time_order(frame.columns)], Columns("channels", _names(channels))
 
 
 def _one_channel(series: pd.Series, name: str) -> np.ndarray:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiub":
-        return series.to_numpy()
-    return _values(series.to_frame(), name)[:, 0]
+    plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiub"
+    values = series.to_numpy() if plain else _values(series.to_frame(), name)[:, 0]
+    return values[_time_order(series.index)]
 
 
 def _in_order(reading: Reading, like: Columns | None, name: str, strict: bool) -> Reading:
@@ -223,7 +245,14 @@ def _time_ranks(frame: pd.DataFrame, name: str) -> tuple[np.ndarray, bool]:
         raise ValueError(f"row {codes.argmin()} of {name} has no time in its index")
     if times.hasnans and not timed:
         raise _not_a_panel(name, f"it holds text such as {stamps[times.isna()][0]!r}")
-    return codes if times.hasnans else times.argsort().argsort()[codes], timed
+    if times.hasnans and _is_numbered(stamps):  # such as t0, t1, t10
+        times = pd.to_numeric(stamps.str.replace(r"^[^\d-]+|\D+$", "", regex=True), errors="coerce")
+    if times.hasnans:
+        raise ValueError(
+            f"the times of {name} are text such as {stamps[times.isna()][0]!r}, which cannot be "
+            "put in order; convert them with pd.to_datetime or pd.to_timedelta"
+        )
+    return times.argsort().argsort()[codes], timed
 
 
 def _not_a_panel(name: str, reason: str) -> ValueError:
@@ -278,7 +307,23 @@ def _read_panel(frame: pd.DataFrame, name: str, count: int | None) -> Reading:
         cases = values.reshape(len(ids), lengths[0], frame.shape[1]).transpose(0, 2, 1)
     else:
         cases = [case.T for case in np.split(values, lengths.cumsum()[:-1])]
-    return Reading(cases, Columns("channels", _names(frame.columns)), ids, timed)
+    columns = Columns("channels", _names(frame.columns))
+    return Reading(cases, columns, ids.set_names(owners.names), timed)
+
+
+def _require_only_samples(labels: list[str], name: str) -> None:
+    """Refuse a wide frame that still holds its ids or labels, or that is a table in long form."""
+    if len(labels) > 1 and (times := list(filter(_TIME_COLUMN.fullmatch, labels))):
+        raise ValueError(
+            f"every column of a wide frame is a time point, but {name} has the column "
+            f"{times[0]!r}; if each row is a time point, use aeon_ene.datasets.read_table"
+        )
+    others = [label for label in labels if not _CASE_COLUMN.fullmatch(label)]
+    if 1 < len(others) < len(labels) and _is_numbered(pd.Index(others)):
+        raise ValueError(
+            f"every column of a wide frame is a time point, but {name} has the column "
+            f"{next(filter(_CASE_COLUMN.fullmatch, labels))!r} among numbered ones; drop it"
+        )
 
 
 def _read_wide(frame: pd.DataFrame, name: str, like: Columns | None, count: int | None) -> Reading:
@@ -304,8 +349,12 @@ def _read_wide(frame: pd.DataFrame, name: str, like: Columns | None, count: int 
             f"columns are the channels of one series, {name}.T if each column is a series, or "
             f"{name}.to_numpy() if each row is"
         )
+    if any(text) and not seen_as:
+        _require_only_samples(labels, name)
     are_names = any(text) and _as_times(frame.columns) is None
-    return Reading(_values(frame, name), Columns("samples" if are_names else "times", labels))
+    order = _time_order(frame.columns)
+    columns = Columns("samples" if are_names else "times", np.array(labels)[order].tolist())
+    return Reading(_values(frame, name)[:, order], columns)
 
 
 def read_collection(
@@ -360,7 +409,15 @@ def in_case_order(values: object, ids: pd.Index | None) -> object:
     index = values.index
     if len(index) != len(ids) or (index.name is None and index.equals(pd.RangeIndex(len(ids)))):
         return values
-    if not index.is_unique or index.nlevels != ids.nlevels:
+    if index.nlevels != ids.nlevels:
         return values
-    places = index.get_indexer(ids)
-    return values.iloc[places] if places.min() >= 0 else values
+    found = ids.isin(index)
+    if found.all():
+        return values.iloc[index.get_indexer(ids)]
+    # Numbers may overlap by chance, as those that a shuffled split leaves behind do.
+    if (any(index.names) and index.names == ids.names) or (found.any() and _is_text(ids)):
+        raise ValueError(
+            f"the labels, groups or weights are indexed by case, but lack the case "
+            f"{ids[~found].tolist()[0]!r} of X; to take them by position, pass an array"
+        )
+    return values

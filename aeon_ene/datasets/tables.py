@@ -76,6 +76,15 @@ def _check_header(names: list[str]) -> None:
             raise ValueError(f"its first row, {listed(names, 3)}, holds values; add a header")
 
 
+def _in_order_of_time(names: list[str], pattern: str) -> list[str]:
+    """Sorted if the names are ISO dates or hold one number each, and otherwise as they are."""
+    if all(re.match(r"\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+)?$", name) for name in names):
+        return sorted(names)
+    if pattern.count("#") == 1 and not any("-" in name for name in names):
+        return sorted(names, key=lambda name: float(re.findall(r"\d+(?:\.\d+)?", name)[0]))
+    return names
+
+
 def _wide_columns(names: list[str]) -> list[str]:
     """Numbered columns such as t0, t1, ... in order, if they are most; or else all of them."""
     _check_header(names)
@@ -88,6 +97,18 @@ def _wide_columns(names: list[str]) -> list[str]:
         if not any(stem.endswith("-") for stem in stems):
             return sorted(numbers, key=numbers.__getitem__)
         return [match[0] for match in matches if match]
+    # Such as 0ms, 10ms, ... or dates, which differ only in their digits.
+    patterns = [re.sub(r"-?\d[\d.]*", "#", name) for name in names]
+    common, count = Counter(patterns).most_common(1)[0]
+    if len(runs) < 2 and count > max(len(names) / 2, 1):
+        alike = [name for name, pattern in zip(names, patterns) if pattern == common]
+        return _in_order_of_time(alike, common)
+    if len({stem.rstrip("-") for stem in runs}) > 1:
+        warnings.warn(
+            f"the columns that start with {listed(runs)} are read as one series, in the file's "
+            "order; if they are separate channels, save the table in long form",
+            stacklevel=2,
+        )
     for name in names:
         if name.casefold() in _NAMES_OF_TIME:
             raise ValueError(

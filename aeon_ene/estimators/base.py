@@ -22,7 +22,7 @@ from aeon_ene.datasets.frames import Columns, Reading, in_case_order, read_colle
 from aeon_ene.engine import Runtime, check_axes, thread_count
 from aeon_ene.estimators.cases import Series, checked, lengths_of
 from aeon_ene.estimators.progress import Progress
-from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.stored import Storable
 from aeon_ene.estimators.targets import as_groups, as_weights, count_of
 
 Result = TypeVar("Result")
@@ -46,7 +46,7 @@ def pass_runtime(runtime: Runtime, member: BaseEstimator) -> BaseEstimator:
     return member.set_params(**{name: getattr(runtime, name) for name in shared})
 
 
-class EngineEstimator(Stored, BaseCollectionEstimator):
+class EngineEstimator(Storable, BaseCollectionEstimator):
     """The base of the four kinds of estimator. It goes before any class of aeon's."""
 
     # aeon merges the `_tags` that each base has or inherits. Inherited defaults would undo the
@@ -164,6 +164,12 @@ class EngineEstimator(Stored, BaseCollectionEstimator):
             raise ValueError(
                 f"X has {channels} channels, but the training data had {fitted}; X has the shape "
                 f"(cases, channels, time){', so transpose it' if length == fitted else ''}"
+            )
+        is_column = getattr(reading.cases, "shape", None) == (len(cases), 1) and len(cases) > 1
+        if is_column and self.metadata_["n_timepoints"] != 1:
+            raise ValueError(
+                f"X has {len(cases)} cases of one sample each; if it is one series, transpose it, "
+                "and if not, give it the shape (cases, 1, 1)"
             )
         return reading._replace(cases=cases)
 

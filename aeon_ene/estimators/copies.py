@@ -27,6 +27,7 @@ _SHARE_OF_USUAL = 0.25  # of the median distance from a case to the nearest that
 _CLOSED_BY_CHANCE = 0.7  # of random points on a line, 2/3 are in closed pairs; fewer in a space
 
 _LEAF_CASES = 512  # that are compared pair by pair
+_ROWS_IN_CACHE = 128  # of squared distances
 _TREES = 4  # each may part two near copies at a split, but hardly all
 
 
@@ -120,10 +121,11 @@ def _copies_in_closed_sets(neighbours: np.ndarray) -> np.ndarray:
     sets, copies = keys.copy(), np.zeros(count, int)
     for size in range(2, min(neighbours.shape[1], count // _LEAST_SETS) + 1):
         sets += keys[neighbours[:, size - 2]]  # equal sums stand for equal sets
-        _, numbers, holders = np.unique(sets, return_inverse=True, return_counts=True)
-        closed = holders[numbers] == size
-        if closed.mean() > _CLOSED_BY_CHANCE + 1 / np.sqrt(count):
-            copies[closed] = size - 1
+        ordered = np.sort(sets)
+        firsts, lasts = ordered[: 1 - size], ordered[size - 1 :]
+        closed = firsts[firsts == lasts]  # each member of the set has that same set
+        if size * len(closed) / count > _CLOSED_BY_CHANCE + 1 / np.sqrt(count):
+            copies[np.isin(sets, closed)] = size - 1
     return copies
 
 
@@ -162,14 +164,24 @@ def _least(distances: np.ndarray, count: int) -> Neighbours:
 
 def _nearest_within(points: np.ndarray, count: int) -> Neighbours:
     centred = points - np.median(points[:: len(points) // 8 + 1], axis=0)
-    squares = centred @ centred.T
-    norms = squares.diagonal().copy()
-    squares *= -2
-    squares += norms  # the row's own norm changes no rank, and is added below
-    np.fill_diagonal(squares, np.inf)
-    least, nearest = _least(squares, count)
-    own = norms[:, None]
-    return np.sqrt(np.maximum(least + own, 1e-13 * own)), nearest  # less is rounding error
+    norms, ones = np.einsum("ij,ij->i", centred, centred), np.ones(len(points))
+    # Their product is the squared distance, |x|² + |y|² - 2xy.
+    left, right = np.column_stack([norms, ones, -2 * centred]), np.vstack([ones, norms, centred.T])
+    # Each square carries its column in its last bits, as partition is faster than argpartition.
+    columns, column_bits = np.arange(len(points)), (1 << len(points).bit_length()) - 1
+    least = np.empty((len(points), count))
+    for top in range(0, len(points), _ROWS_IN_CACHE):
+        rows = slice(top, top + _ROWS_IN_CACHE)
+        squares = left[rows] @ right
+        bits = squares.view(np.int64)
+        bits &= ~column_bits
+        bits |= columns
+        np.fill_diagonal(squares[:, rows], np.inf)
+        squares.partition(count - 1)
+        least[rows] = np.sort(squares[:, :count])
+    nearest = least.view(np.int64) & column_bits
+    squares = (least.view(np.int64) - nearest).view(np.float64)
+    return np.sqrt(np.maximum(squares, 1e-13 * norms[:, None])), nearest  # less is rounding error
 
 
 def _neighbours(points: np.ndarray, count: int) -> Neighbours:

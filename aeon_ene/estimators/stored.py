@@ -60,7 +60,7 @@ def from_plain(kind: Any, value: Any) -> Any:
     return value
 
 
-class Stored:
+class Storable:
     """Pickles an estimator in the stored format.
 
     An attribute that holds private records is declared in `_records`, as in

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from aeon_ene.estimators.stored import Stored
+from aeon_ene.estimators.stored import Storable
 from aeon_ene.estimators.targets import as_labels, as_weights
 from aeon_ene.measures.checks import integer
 from aeon_ene.strings.kernels import as_strings, make_kernel, require_gram
@@ -18,7 +18,7 @@ from aeon_ene.strings.support import QUERIES_AT_ONCE, Machine, SupportKernel, ch
 _EDIT_LETTERS = 300
 
 
-class StringKernelSVC(Stored, ClassifierMixin, BaseEstimator):
+class StringKernelSVC(Storable, ClassifierMixin, BaseEstimator):
     """libSVM with a string kernel. Prediction evaluates it against the support vectors only.
 
     Parameters

@@ -1,5 +1,6 @@
 """From what a caller passes to a checked `Collection`, or to an error that names the cause."""
 
+import reprlib
 import warnings
 from collections.abc import Sequence
 from numbers import Real
@@ -62,6 +63,20 @@ def on_device(data: object) -> bool:
     return isinstance(data, GpuArray) or any(hasattr(data, marker) for marker in markers)
 
 
+def _from_objects(array: np.ndarray, name: str) -> np.ndarray:
+    """As float64, with NaN for None."""
+    if array.ndim == 0 and not isinstance(array.item(), Real):
+        found = type(array.item()).__name__
+        raise TypeError(f"{name} must hold real numbers, in a dense array or a list; got {found}")
+    for value in array.flat:
+        if value is not None and not isinstance(value, Real):
+            raise TypeError(
+                f"{name} must hold real numbers, with NaN for any that are missing; "
+                f"got {reprlib.repr(value)}"
+            )
+    return array.astype(np.float64)
+
+
 def numeric(data: Any, name: str) -> Samples:
     """A NumPy array or a `GpuArray` of real numbers."""
     if np.ma.is_masked(data):
@@ -69,8 +84,8 @@ def numeric(data: Any, name: str) -> Samples:
     array = data
     if type(data) is not np.ndarray:
         array = GpuArray(data) if on_device(data) else np.asarray(data)
-    if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
-        array = array.astype(np.float64)  # as a frame of nullable columns gives
+    if array.dtype == object:  # as a frame of nullable columns gives
+        array = _from_objects(array, name)
     if isinstance(array, GpuArray) and array.dtype == np.float16:
         raise TypeError(f"{name} is a GPU array of float16; convert it to float32")
     if array.dtype.kind not in "fiub":
