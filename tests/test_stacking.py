@@ -1,18 +1,25 @@
 """Stacking against its definition, and what ENEPlus promises."""
 
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import sklearn
 from aeon.datasets import load_arrow_head, load_basic_motions, load_gunpoint, load_japanese_vowels
 from scipy.special import softmax
+from scipy.stats import skew, zscore
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import adjusted_rand_score, log_loss, roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_validate
 
 from aeon_ene import ENEClassifier, ENEPlusClassifier, ENEPlusClusterer, ENEPlusRegressor
+from aeon_ene.engine import Runtime
 from aeon_ene.estimators.cases import resampled
+from aeon_ene.similarity.batch import Intake
 from aeon_ene.similarity.recipe import RECIPE
 from aeon_ene.similarity.ridge import PENALTIES
+from aeon_ene.similarity.views import Summary
 
 import naive
 
@@ -292,3 +299,24 @@ def test_more_clusters_than_distinct_series_are_refused(X):
     with pytest.raises(ValueError, match="n_clusters is 3, but X has only"):
         ENEPlusClusterer(3).fit(X)
     assert not ENEPlusClusterer(1).fit_predict(X).any()
+
+
+def test_lone_queries_get_their_own_answers_on_threads_and_after_pickling():
+    X, y = load_basic_motions("train")
+    model, queries = ENEPlusClassifier(["warped", "warped_slopes"]).fit(X, y), X[:, :, ::-1]
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.concatenate(list(pool.map(model.predict_proba, queries[:, None])))
+    np.testing.assert_array_equal(alone, model.predict_proba(queries))
+    sent = pickle.loads(pickle.dumps(model._members))  # as a cluster gets them
+    np.testing.assert_array_equal(
+        list(sent(X[:1], Runtime())), np.array(list(sent(X, Runtime())))[:, :1]
+    )
+
+
+def test_the_summary_holds_the_statistics_of_values_and_differences():
+    X = np.random.default_rng(0).exponential(size=(3, 2, 30))
+    summary = Summary(22)(Intake(None, 30, resample=True)(X))
+    for values, found in (X[1, 1], summary[1, 1, :11]), (np.diff(X[1, 1]), summary[1, 1, 11:]):
+        scores, quantiles = zscore(values), np.percentile(values, [0, 10, 25, 50, 75, 90, 100])
+        shape = skew(values), np.mean(scores[1:] * scores[:-1])
+        np.testing.assert_allclose(found, [values.mean(), values.std(), *quantiles, *shape], 1e-6)

@@ -21,8 +21,8 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     Parameters
     ----------
     members : sequence of str, optional
-        Names from the manual's table of members; by default, the classifier's, "values" and
-        "peaks".
+        Names from the manual's table of members; by default, the classifier's, "values",
+        "peaks" and "summary".
     max_references : int or None, default=2000
         Similarities are taken to a sample of at most this many training cases. Every case trains
         the ridge, so past this size time and memory grow linearly.
@@ -54,7 +54,7 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
     """
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
-    _default_members = (*DEFAULT, "values", "peaks")
+    _default_members = (*DEFAULT, "values", "peaks", "summary")
 
     def __init__(
         self,

@@ -18,7 +18,7 @@ from aeon_ene.similarity.supervision import Supervision
 # The narrowness and the penalty that each member's own ridge is tried with.
 Trials = Sequence[tuple[float, float]]
 FOR_CLASSES: Trials = (0.5, 0.1), (0.05, 1e-3)
-FOR_VALUES: Trials = *FOR_CLASSES, (3.0, 0.3)
+FOR_VALUES: Trials = *FOR_CLASSES, (3.0, 0.3), (0.005, 1e-5)
 # A nearly linear kernel of an elastic measure is far from positive definite.
 FOR_ELASTIC_MEMBERS: Trials = (2.0, 0.03), (8.0, 0.1), (0.5, 0.01)
 
@@ -37,10 +37,11 @@ class Blend(NamedTuple):
     def __call__(self, matrices: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The similarities, and the remoteness: the sum of d² / unit, with no weights."""
         totals = None
-        for squares, *member in zip(matrices, *self, strict=True):
+        for squares, member in zip(matrices, np.array(self).T.tolist(), strict=True):
             if totals is None:
                 totals = np.zeros((2, *squares.shape))
-            add_member(squares.ravel(), *member, *totals.reshape(2, -1))
+                similarities, remoteness = totals.reshape(2, -1)
+            add_member(squares.ravel(), *member, similarities, remoteness)
         assert totals is not None
         return totals[0], totals[1]
 

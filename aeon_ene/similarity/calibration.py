@@ -31,7 +31,7 @@ class Calibration(NamedTuple):
         probabilities = np.exp(_log_softmax(scores * self.sharpness + self.biases))
         if self.usual_isolation == np.inf:
             return probabilities
-        ratio = np.clip(isolation / self.usual_isolation, _NEAR, _FAR)
+        ratio = np.minimum(np.maximum(isolation / self.usual_isolation, _NEAR), _FAR)
         trust = (np.log(_FAR / ratio) / np.log(_FAR / _NEAR))[:, None]
         # A trace of the scores remains, so that they still decide between equal priors.
         return self.priors + np.maximum(trust, 1e-3) * (probabilities - self.priors)

@@ -9,6 +9,7 @@ import numpy as np
 from aeon_ene import engine
 from aeon_ene.distances import alignment_path
 from aeon_ene.engine import Runtime
+from aeon_ene.engine.schedule.rows import Rows
 from aeon_ene.estimators.cases import Cases, Series, lengths_of, median_length, resampled, select
 from aeon_ene.estimators.stored import State, from_plain, to_plain
 from aeon_ene.measures.catalogue import Metric, resolve
@@ -16,7 +17,7 @@ from aeon_ene.similarity import resampling, standards
 from aeon_ene.similarity.batch import Batch, Intake, end_to_end
 from aeon_ene.similarity.channels import channel_weights
 from aeon_ene.similarity.kernels import codes
-from aeon_ene.similarity.recipe import CODES, RECIPE, VIEWS, View
+from aeon_ene.similarity.recipe import CODES, RECIPE, SEEDED, VIEWS, View
 from aeon_ene.similarity.resampling import Correction, at_rate
 from aeon_ene.similarity.standards import Standard
 from aeon_ene.similarity.supervision import Supervision
@@ -34,21 +35,21 @@ class Member(NamedTuple):
     params: dict[str, float]
 
 
+def _profiles(views: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(views, np.float32).reshape(len(views), -1)
+
+
 class _Coded:
     """A member's views of the references, as bytes."""
 
     def __init__(self, member: Member, views: np.ndarray):
         self.level, self.unit = (np.ravel(part).astype(np.float32) for part in member.standard)
-        self.book = codes.codebook(*self._encode(views))
-
-    def _encode(self, views: np.ndarray) -> tuple[np.ndarray, ...]:
-        profiles = np.ascontiguousarray(views, np.float32).reshape(len(views), -1)
-        return codes.encode(profiles, self.level, self.unit)
+        self.book = codes.codebook(*codes.encode(_profiles(views), self.level, self.unit))
 
     def squares(self, views: np.ndarray | None, runtime: Runtime) -> np.ndarray:
         if views is None:
             return codes.squared_distances(*codes.decode(self.book), *self.book, True)
-        return codes.squared_distances(*self._encode(views), *self.book, False)
+        return codes.squares_from(_profiles(views), self.level, self.unit, *self.book)
 
 
 class _Measured:
@@ -58,7 +59,13 @@ class _Measured:
         self.standard, self.references = member.standard, Cases(member.standard(views))
         self.metric: Metric = resolve(member.distance, member.params)
 
+    @engine.cached_attribute
+    def _rows(self) -> Rows:
+        return Rows(self.references.job(self.metric, None, np.float32))
+
     def squares(self, views: np.ndarray | None, runtime: Runtime) -> np.ndarray:
+        if views is not None and len(views) == 1 and self._rows.suits(runtime):
+            return self._rows(self.standard(views)[0])[None]
         queries = None if views is None else Cases(self.standard(views))
         return engine.matrix(self.references.job(self.metric, queries, np.float32), runtime)
 
@@ -146,7 +153,10 @@ class Members:
         if X is None:
             work = 100 * len(self.X) ** 2 * len(viewed)
             return engine.map(_squares_within, None, viewed, runtime, work)
-        return (own.squares(views, runtime) for own, views in zip(viewed, self._views(X)))
+        pairs = zip(viewed, self._views(X))
+        if len(X) == 1:  # all views first, since a pass over the references empties the cache
+            return iter([own.squares(views, runtime) for own, views in list(pairs)])
+        return (own.squares(views, runtime) for own, views in pairs)
 
     def _views(self, X: Series) -> Iterator[np.ndarray]:
         batch, resampled_from = self.intake(X), {}
@@ -194,7 +204,7 @@ def fit_members(
     runtime: Runtime,
 ) -> tuple[Members, np.ndarray]:
     """The members called `names` on the cases `references` of X, and the weight of each channel."""
-    seeds = dict(zip(RECIPE, random.randint(2**31 - 1, size=len(RECIPE)), strict=True))
+    seeds = dict(zip(SEEDED, random.randint(2**31 - 1, size=len(SEEDED)), strict=True))
     known, chosen = known.take(references), select(X, references)
     typical, lengths = known.typical(random), lengths_of(X)
     units = standards.of_channels(*end_to_end(select(chosen, typical)))
@@ -203,7 +213,7 @@ def fit_members(
     channels = channel_weights(sample, known.take(typical))
     training = _Training(intake(chosen), typical, sample, channels)
     work = _CELLS_FOR_A_SAMPLE * training.references.values.size * len(names)
-    items, on_cpu = [(name, seeds[name]) for name in names], Runtime("cpu", runtime.n_jobs)
+    items, on_cpu = [(name, seeds.get(name, 0)) for name in names], Runtime("cpu", runtime.n_jobs)
     fitted, viewed = zip(*engine.map(_fit_member, training, items, on_cpu, work), strict=True)
     members = Members(dict(zip(names, fitted, strict=True)), intake, chosen)
     members._viewed = list(viewed)

@@ -11,14 +11,15 @@ from aeon_ene.similarity.batch import Batch
 from aeon_ene.similarity.kernels.scanning import Form
 from aeon_ene.similarity.shapelets import Shapelets
 from aeon_ene.similarity.subsequences import Subsequences
-from aeon_ene.similarity.views import Bands, Outline, Peaks, Spectrum, Steps, even_starts
+from aeon_ene.similarity.views import Bands, Outline, Peaks, Spectrum, Steps, Summary, even_starts
 
-View = Outline | Steps | Peaks | Bands | Spectrum | Subsequences | Shapelets
+View = Outline | Steps | Peaks | Summary | Bands | Spectrum | Subsequences | Shapelets
 # What a stored model calls each kind of view.
 VIEWS: dict[str, type[View]] = {
     "outline": Outline,
     "steps": Steps,
     "peaks": Peaks,
+    "summary": Summary,
     "bands": Bands,
     "spectrum": Spectrum,
     "subsequences": Subsequences,
@@ -26,7 +27,7 @@ VIEWS: dict[str, type[View]] = {
 }
 
 CODES = "codes"  # ED on bytes; any other distance is one of the engine's measures
-_OUTLINE, _STEPS, _PEAKS, _BANDS = 32, 256, 16, 64  # the most entries for a channel
+_OUTLINE, _STEPS, _PEAKS, _SUMMARY, _BANDS = 32, 256, 16, 22, 64  # the most entries for a channel
 _MOST_ENTRIES = 1 << 14  # over all channels
 
 
@@ -57,6 +58,10 @@ def _steps(sample: Batch, *_: object) -> Steps:
 
 def _peaks(sample: Batch, *_: object) -> Peaks:
     return Peaks.of(sample.cube.shape[2], _entries(sample, _PEAKS))
+
+
+def _summary(sample: Batch, *_: object) -> Summary:
+    return Summary(_entries(sample, _SUMMARY))
 
 
 def _bands(sample: Batch, *_: object) -> Bands:
@@ -96,7 +101,8 @@ DEFAULT: dict[str, Design] = {
         for pooling in ("extremes", "matches")
     },
 }
-RECIPE: dict[str, Design] = {
+# A seed is drawn for each of these, so one more would change every fit's later draws.
+SEEDED: dict[str, Design] = {
     **DEFAULT,
     "values": Design(_values, CODES),
     "peaks": Design(_peaks, CODES),
@@ -105,3 +111,4 @@ RECIPE: dict[str, Design] = {
     "shapes": _subsequences(normalised=True, differenced=False),
     "slope_shapes": _subsequences(normalised=True, differenced=True),
 }
+RECIPE: dict[str, Design] = {**SEEDED, "summary": Design(_summary, CODES)}

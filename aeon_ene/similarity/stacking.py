@@ -19,7 +19,7 @@ Distances = Callable[[Series | None, Runtime], Iterable[np.ndarray]]
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
-_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE = 240, 1 << 20
+_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE = 120, 1 << 20
 _SAMPLES_INLINE = 1 << 14  # a lone query up to this size is not worth a task of its own
 
 

@@ -24,7 +24,7 @@ class Standard(NamedTuple):
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         scores = (values - self.level) / self.unit
-        return scores.clip(-_FARTHEST, _FARTHEST, out=scores)
+        return np.minimum(np.maximum(scores, -_FARTHEST, out=scores), _FARTHEST, out=scores)
 
 
 def of_channels(values: np.ndarray, edges: np.ndarray) -> Standard:

@@ -41,7 +41,8 @@ class Steps(NamedTuple):
     starts: np.ndarray
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        steps = piecewise_means(batch.cube, self.starts)
+        whole = len(self.starts) == batch.cube.shape[2]
+        steps = batch.cube.copy() if whole else piecewise_means(batch.cube, self.starts)
         steps[..., 1:] = steps[..., 1:] - steps[..., :-1]
         return steps
 
@@ -59,6 +60,27 @@ class Peaks(NamedTuple):
         return moving_extremes(batch.cube, self.widths)
 
 
+def _statistics(X: np.ndarray) -> list[np.ndarray]:
+    """Along the last axis: mean, spread, seven quantiles, skewness and autocorrelation."""
+    mean, spread = X.mean(axis=2), X.std(axis=2)
+    scores = (X - mean[..., None]) / (spread[..., None] + 1e-9)
+    skewness = (scores * scores * scores).mean(axis=2)
+    correlation = (scores[..., 1:] * scores[..., :-1]).mean(axis=2)
+    quantiles = np.quantile(X, (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1), axis=2)
+    return [mean, spread, *quantiles, skewness, correlation]
+
+
+class Summary(NamedTuple):
+    """Plain statistics of the values, and then of their differences."""
+
+    entries: int  # how many of them are kept
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        values = at_least(batch.cube, 3)
+        statistics = _statistics(values) + _statistics(np.diff(values))
+        return np.stack(statistics[: self.entries], axis=2)
+
+
 class Bands(NamedTuple):
     """A root of the power in bands of frequency that widen in proportion, under a Hann taper."""
 
@@ -71,7 +93,7 @@ class Bands(NamedTuple):
         return cls(edges[:-1] - 1, np.hanning(length + 2)[1:-1] / np.sqrt(length))
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        centred = batch.cube - batch.cube.mean(axis=2, keepdims=True)
+        centred = batch.cube - batch.cube.sum(axis=2, keepdims=True) / len(self.taper)
         waves = np.fft.rfft(centred * self.taper)
         powers = piecewise_means(waves.real**2 + waves.imag**2, self.starts)
         # The root would magnify the rounding error of a power that is zero.

@@ -111,12 +111,23 @@ def squared_distances(
                 _one(codes[query:], size, blocks[number], products)
                 done = 1
             for row in range(done):
+                norm, line = norms[query + row], np.uint64(query + row)
                 for lane in range(min(_LANES, len(own_norms) - first)):
-                    total = norms[query + row] + own_norms[first + lane]
-                    out[query + row, first + lane] = total - 2 * products[row * _LANES + lane]
+                    column = np.uint64(first + lane)  # unsigned, so it needs no test of its sign
+                    product = products[np.uint64(row * _LANES + lane)]
+                    out[line, column] = norm + own_norms[column] - 2 * product
             query += done
     if same:
         for row in range(count):
             for column in range(row):
                 out[row, column] = out[column, row]
     return out
+
+
+@compiled
+def squares_from(
+    profiles: np.ndarray, level: np.ndarray, unit: np.ndarray, blocks: np.ndarray, norms: np.ndarray
+) -> np.ndarray:
+    """From float32 profiles to each reference of a `Codebook`, in one call."""
+    codes, query_norms = encode(profiles, level, unit)
+    return squared_distances(codes, query_norms, blocks, norms, np.bool_(False))
