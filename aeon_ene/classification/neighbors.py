@@ -47,7 +47,7 @@ class FastKNeighborsClassifier(EngineNeighbors, EngineClassifier, KNeighborsTime
         return self
 
     def _fit_shared(self, cases: Cases, y: np.ndarray) -> "FastKNeighborsClassifier":
-        """`fit`, for an ensemble that has checked the data and keeps one copy for all members."""
+        """`fit` of a new member, whose ensemble has checked the data and keeps one copy for all."""
         self._start_fit(cases.X, y)
         self._hold(cases)
         self.y_, self.is_fitted = np.searchsorted(self.classes_, y), True

@@ -89,8 +89,7 @@ class EngineEstimator(Storable, BaseCollectionEstimator):
         return list(getattr(self, "estimators_", None) or ())
 
     def _start_fit(self, X: Series, y: np.ndarray | None = None) -> None:
-        """Forget the earlier fit, and describe the data as aeon does."""
-        self.reset(keep="_metadata_request")
+        """Describe the data as aeon does."""
         lengths = lengths_of(X) if isinstance(X, list) else np.array([X.shape[2]])
         channels, ragged = len(X[0]), bool(lengths.min() < lengths.max())
         self.metadata_ = {
@@ -133,6 +132,7 @@ class EngineEstimator(Storable, BaseCollectionEstimator):
         self._runtime.check()
         self._check_parameters(cases)
         with self._restored_on_failure():
+            self.reset(keep="_metadata_request")
             self._start_fit(cases, targets)
             if reading.columns is not None:
                 self._columns = reading.columns._asdict()
