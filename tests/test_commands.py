@@ -183,3 +183,21 @@ def test_evaluate_keeps_copies_in_one_fold(run):
     printed = run("evaluate twice.csv --label kind -c euclidean")
     assert "the 120 recordings count as 60" in printed.err
     assert float(re.search(r"^accuracy +(.*)$", printed.out, re.M)[1]) < 0.7
+
+
+def test_predict_reads_wide_series_to_their_end(run):
+    wide = pd.DataFrame(X[:, 0]).add_prefix("t")
+    wide.iloc[:, :15].assign(kind=Y).to_csv("short.csv", index=False)
+    wide.to_csv("long.csv", index=False)
+    for only, length in ("", 20), ("--channels t0 t1 t2", 3), ("--ignore t14", 14):
+        run(f"fit short.csv --label kind -c dtw --model m.pkl {only}")
+        assert f"of {length} time points" in run("predict m.pkl long.csv").err
+
+
+def test_predict_passes_over_a_comma_in_another_column_and_names_a_damaged_file(run, tmp_path):
+    run(f"fit data.csv {COLUMNS} -c dtw --model m.pkl")
+    ROWS.assign(sensors="1,5").to_csv("new.csv.gz", index=False)
+    assert run("predict m.pkl new.csv.gz").out == run("predict m.pkl data.csv").out
+    packed = (tmp_path / "new.csv.gz").read_bytes()
+    (tmp_path / "new.csv.gz").write_bytes(packed[:25] + b"\xff" * 30 + packed[55:])
+    assert "not a whole CSV file" in run("predict m.pkl new.csv.gz", 2).err

@@ -20,7 +20,7 @@ from aeon_ene.benchmarking.classifiers import fitted, named_classifiers, prepare
 from aeon_ene.benchmarking.evaluation import cross_validate, held_out_parts, validation_units
 from aeon_ene.benchmarking.scores import Predictions, class_probabilities
 from aeon_ene.datasets.series import Series
-from aeon_ene.datasets.tables import Reading, Table, read_columns
+from aeon_ene.datasets.tables import Reading, Table, read_columns, with_further_samples
 from aeon_ene.datasets.text import listed
 from aeon_ene.datasets.writing import as_cell, write_whole
 from aeon_ene.engine import Runtime, progress_bar, showing_progress
@@ -33,10 +33,17 @@ def _note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def _read(path: Path, table_options: dict[str, Any]) -> Reading:
-    """Read a table and say what it held. An error names options as the command line spells them."""
+def _read(path: Path, table_options: dict[str, Any], whole_rows: bool = False) -> Reading:
+    """Read a table and say what it held. An error names options as the command line spells them.
+
+    With `whole_rows`, the series of a wide table may go on past the columns that are named.
+    """
     try:
         reading = read_columns(path, **table_options)
+        if whole_rows:
+            columns = with_further_samples(reading.used, reading.left_out)
+            if columns != reading.used:
+                reading = read_columns(path, **table_options | {"channels": columns})
     except ValueError as error:
         keyword = r"(?<=set )(?:decimal|in_order|time_format)\b|(?<=under )ignore\b"
         raise ValueError(
@@ -150,6 +157,9 @@ def fit(options: Namespace) -> None:
         "in_order": options.in_order,
         "channels": reading.used,
     }
+    if not (options.time or options.in_order or options.channels):
+        with_ignored = with_further_samples(reading.used, options.ignore or [])
+        model.reads_whole_rows_ = with_ignored == reading.used
     write_whole(options.model, pickle.dumps(model))
     print(f"Wrote {options.model}: {name}, with the classes {listed(model.classes_)}")
 
@@ -187,7 +197,8 @@ def predict(options: Namespace) -> None:
     runtime = _runtime(options)
     model = pass_runtime(runtime, _load_model(options.model))
     spelling = {"time_format": options.time_format, "decimal": options.decimal}
-    reading = _read(options.table, model.table_options_ | spelling)
+    whole_rows = getattr(model, "reads_whole_rows_", False)
+    reading = _read(options.table, model.table_options_ | spelling, whole_rows)
     X = _filled(reading.table)
     with showing_progress(None if options.quiet or not sys.stderr.isatty() else "predicting"):
         table = _prediction_table(model, X, reading.table.ids)

@@ -4,6 +4,7 @@ import csv
 import gzip
 import re
 import warnings
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -130,7 +131,9 @@ def _read_csv(path: Path, wanted: Wanted, decimal: str | None) -> Sheet:
         for name, field in zip(names, row)
         if name not in as_text and field.strip()
     ]
-    decimal = decimal or _decimal_mark([field for _, field in cells if "," in field])
+    read = {find_column(names, name) for name in wanted.names} if wanted.channels else {*names}
+    with_comma = [field for name, field in cells if "," in field and name in read]
+    decimal = decimal or _decimal_mark(with_comma)
     # pandas is much slower at finding out that a column is text than at being told so.
     time = find_column(names, wanted.time) if wanted.time else None
     first_time = next((field for name, field in cells if name == time), "0")
@@ -198,7 +201,7 @@ def read_sheet(source: Path | pd.DataFrame, wanted: Wanted, decimal: str | None)
             frame, decimal = _read_csv(source, wanted, decimal)
         except UnicodeError as error:
             raise ValueError(f"it is not UTF-8 text; save it as CSV UTF-8 ({error})") from None
-        except (csv.Error, EOFError) as error:
+        except (csv.Error, EOFError, zlib.error) as error:
             raise ValueError(f"it is not a whole CSV file: {error}") from None
     else:
         frame = pd.read_parquet(source) if isinstance(source, Path) else source

@@ -76,6 +76,17 @@ def _check_header(names: list[str]) -> None:
             raise ValueError(f"its first row, {listed(names, 3)}, holds values; add a header")
 
 
+def _pattern(name: str) -> str:
+    return re.sub(r"-?\d[\d.]*", "#", name)
+
+
+def with_further_samples(used: list[str], others: list[str]) -> list[str]:
+    """The columns of a wide table, with those of `others` that are numbered as they all are."""
+    patterns = set(map(_pattern, used))
+    further = [name for name in others if {_pattern(name)} == patterns]
+    return _wide_columns(used + further) if further else used
+
+
 def _in_order_of_time(names: list[str], pattern: str) -> list[str]:
     """Sorted if the names are ISO dates or hold one number each, and otherwise as they are."""
     if all(re.match(r"\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+)?$", name) for name in names):
@@ -98,7 +109,7 @@ def _wide_columns(names: list[str]) -> list[str]:
             return sorted(numbers, key=numbers.__getitem__)
         return [match[0] for match in matches if match]
     # Such as 0ms, 10ms, ... or dates, which differ only in their digits.
-    patterns = [re.sub(r"-?\d[\d.]*", "#", name) for name in names]
+    patterns = [_pattern(name) for name in names]
     common, count = Counter(patterns).most_common(1)[0]
     if len(runs) < 2 and count > max(len(names) / 2, 1):
         alike = [name for name, pattern in zip(names, patterns) if pattern == common]
