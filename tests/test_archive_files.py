@@ -191,3 +191,13 @@ def test_a_skipped_data_set_is_named(tmp_path):
     message = str(caught[0].message)
     assert runs.dataset.tolist() == ["Own"] and "Dimension" not in message
     assert all(name in message for name in missed)
+
+
+def test_a_header_of_times_and_an_index_of_names_are_refused(tmp_path):
+    values = np.random.default_rng(0).normal(size=(6, 4))
+    timed = pd.DataFrame(values, pd.Index(list("ababab"), name="kind"), [0, 0.033, 0.067, 0.1])
+    with pytest.raises(ValueError, match="line 1 looks like a header"):
+        load(tmp_path, ".tsv", timed.to_csv(sep="\t"))
+    named = timed.set_axis(pd.MultiIndex.from_arrays([list("uvwxyz"), [1, 2] * 3]))
+    with pytest.raises(ValueError, match="the first column is an index"):
+        load(tmp_path, ".tsv", named.to_csv(sep="\t", header=False))

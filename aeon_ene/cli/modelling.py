@@ -43,7 +43,8 @@ def _read(path: Path, table_options: dict[str, Any], whole_rows: bool = False) -
         if whole_rows:
             columns = with_further_samples(reading.used, reading.left_out)
             if columns != reading.used:
-                reading = read_columns(path, **table_options | {"channels": columns})
+                table_options = table_options | {"channels": columns}
+                reading = read_columns(path, **table_options)
     except ValueError as error:
         keyword = r"(?<=set )(?:decimal|in_order|time_format)\b|(?<=under )ignore\b"
         raise ValueError(

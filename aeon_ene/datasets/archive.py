@@ -33,16 +33,20 @@ def read_split(path: Path) -> Split:
     return Split(stacked(series), np.array(labels))
 
 
-def _has_row_numbers(split: Split) -> bool:
-    """Whether the labels could be an index: numbers, no two of them equal."""
+def _has_index(split: Split) -> bool:
+    """Whether the labels all differ, and are numbers or stand before what could be labels."""
     labels = split.y.tolist()
-    return len(set(labels)) == len(labels) and None not in map(as_number, labels)
+    if len(set(labels)) < len(labels):
+        return False
+    second = {case[0, 0] for case in split.X}
+    could_be_labels = 2 <= len(second) <= len(labels) / 2 and all(v % 1 == 0 for v in second)
+    return could_be_labels or None not in map(as_number, labels)
 
 
 def _check_columns(train: Split, test: Split) -> None:
     """Faults of ``.tsv`` files that only the two together show."""
     # One file alone may have a single case of each class, as Fungi's training file has.
-    if _has_row_numbers(train) and _has_row_numbers(test):
+    if _has_index(train) and _has_index(test):
         second = [case[0, 0] for split in (train, test) for case in split.X]
         labels_come_second = "0" in train.y and all(value % 1 == 0 for value in second)
         if len(train.y) > 4 or labels_come_second:

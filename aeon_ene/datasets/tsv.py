@@ -39,6 +39,12 @@ def _line(number: int, text: str) -> Line:
     return Line(number, tidy(label), series, len(fields))
 
 
+def _rises_evenly(line: Line) -> bool:
+    """As times do, though they may have been rounded."""
+    steps = np.diff(line.series[0])
+    return len(steps) > 2 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.05, atol=0)
+
+
 def _is_header(first: Line, others: list[Line]) -> bool:
     """Whether the first line holds column numbers or times, under a label that is no class."""
     counts = Counter(line.label for line in others)
@@ -51,7 +57,9 @@ def _is_header(first: Line, others: list[Line]) -> bool:
         return False
     if as_number(first.label) is None and all(as_number(label) is not None for label in counts):
         return True
-    return bool((np.diff(values) == 1).all()) and (values[0] == 0 or min(counts.values()) > 1)
+    counts_up = (np.diff(values) == 1).all()
+    only_ramp = _rises_evenly(first) and not any(map(_rises_evenly, others))
+    return bool(counts_up or only_ramp) and (values[0] == 0 or min(counts.values()) > 1)
 
 
 def _numbers_every_column(line: Line) -> bool:

@@ -96,7 +96,7 @@ class SupervisedEstimator(EngineEstimator):
             options["sample_weight"] = as_weights(
                 in_case_order(sample_weight, reading.ids), len(cases)
             )
-        if not callable(metric):
-            scorer = get_scorer(metric)  # its keywords are all that tell "f1_macro" from "f1"
-            metric, options = scorer._score_func, scorer._kwargs | options
-        return metric(truth, answer(cases), **options)
+        if callable(metric):
+            return metric(truth, answer(cases), **options)
+        scorer = get_scorer(metric)  # its keywords are all that tell "f1_macro" from "f1"
+        return scorer._score_func(truth, answer(cases), **scorer._kwargs | options)
