@@ -288,7 +288,7 @@ def test_the_clusterer_finds_classes_and_represents_each(max_references):
     (X, y), (queries, truth) = waves(0, 90), waves(1, 30)
     model = ENEPlusClusterer(3, max_references=max_references).fit(X)
     assert adjusted_rand_score(np.r_[y, truth], np.r_[model.labels_, model.predict(queries)]) == 1
-    distances = model.transform(X)
+    distances = model.fit_transform(X)
     np.testing.assert_array_equal(distances.argmin(axis=1), model.labels_)
     np.testing.assert_array_equal(distances.argmin(axis=0), model.medoid_indices_)
     np.testing.assert_array_equal(model.cluster_centers_, X[model.medoid_indices_])

@@ -174,6 +174,10 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
         """The distance from each case of X to each centre, in the embedding."""
         return cdist(self._points(self._queries(X), "transform"), self._centres)
 
+    def fit_transform(self, X: object, y: object = None) -> np.ndarray:
+        """Fit to X, and transform it."""
+        return self.fit(X).transform(X)
+
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, int]:
         return {"n_clusters": 2}

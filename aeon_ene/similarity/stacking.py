@@ -61,8 +61,6 @@ def in_batches(
     """Yield ``task(shared, batch, runtime)`` for batches of X, or of its `cases`, in order."""
     cases = np.arange(len(X)) if cases is None else cases
     size = len(X[0]) * median_length(X)
-    if len(cases) == 1 and size <= _SAMPLES_INLINE:
-        return iter([task(shared, select(X, cases), runtime)])
     parts = engine.batches(len(cases), min(_QUERIES_AT_ONCE, _SAMPLES_AT_ONCE // size), runtime)
     batches = (select(X, cases[part]) for part in parts)
     # In DTW cells: the views, and a distance between views or between whole series.
@@ -143,6 +141,8 @@ def evaluate(
     stack: Stack, distances: Distances, X: Series, runtime: Runtime
 ) -> tuple[np.ndarray, np.ndarray]:
     """The scores of each query, and its isolation: how remote its nearest reference is."""
+    if len(X) == 1 and X[0].size <= _SAMPLES_INLINE:
+        return _score_batch((stack, distances), X, runtime)
     parts = in_batches(_score_batch, (stack, distances), X, len(stack.references), runtime)
     scores, isolation = map(np.concatenate, zip(*parts, strict=True))
     return scores, isolation
