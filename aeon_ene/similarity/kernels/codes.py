@@ -113,9 +113,9 @@ def squared_distances(
             for row in range(done):
                 norm, line = norms[query + row], np.uint64(query + row)
                 for lane in range(min(_LANES, len(own_norms) - first)):
-                    column = np.uint64(first + lane)  # unsigned, so it needs no test of its sign
+                    place = np.uint64(first + lane)  # unsigned, so it needs no test of its sign
                     product = products[np.uint64(row * _LANES + lane)]
-                    out[line, column] = norm + own_norms[column] - 2 * product
+                    out[line, place] = norm + own_norms[place] - 2 * product
             query += done
     if same:
         for row in range(count):
