@@ -66,6 +66,7 @@ from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu
 from aeon_ene.engine.schedule.matching import best_matches
 from aeon_ene.engine.schedule.paths import paths, plan_paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
+from aeon_ene.engine.schedule.rows import Rows
 from aeon_ene.engine.schedule.runtime import Runtime, batches
 from aeon_ene.engine.schedule.runtime import ordered_map as map
 from aeon_ene.engine.schedule.single import pair_function
@@ -87,6 +88,7 @@ __all__ = [
     "PathPlan",
     "Paths",
     "Patterns",
+    "Rows",
     "Runtime",
     "Samples",
     "Symbol",

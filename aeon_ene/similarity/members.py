@@ -8,8 +8,7 @@ import numpy as np
 
 from aeon_ene import engine
 from aeon_ene.distances import alignment_path
-from aeon_ene.engine import Runtime
-from aeon_ene.engine.schedule.rows import Rows
+from aeon_ene.engine import Rows, Runtime
 from aeon_ene.estimators.cases import Cases, Series, lengths_of, median_length, resampled, select
 from aeon_ene.estimators.stored import State, from_plain, to_plain
 from aeon_ene.measures.catalogue import Metric, resolve

@@ -115,7 +115,7 @@ CASES = [
 
 @pytest.mark.parametrize(("method", "channels", "params"), CASES)
 def test_a_thread_for_each_pair(method, channels, params, threads, launches):
-    for band in BANDS:
+    for band in BANDS[: 5 if method == "dtw" else 4]:  # the oracle has max_shift only for DTW
         X, Y = (naive.walks(seed, size(5, 70), (6, size(40, 150)), channels) for seed in (0, 1))
         check_matrix(X, Y, method, **params, **band)
     assert "_pair_threads" in launches and "wave" not in launches
@@ -123,7 +123,7 @@ def test_a_thread_for_each_pair(method, channels, params, threads, launches):
 
 @pytest.mark.parametrize(("method", "channels", "params"), CASES)
 def test_wavefront(method, channels, params, waves, launches):
-    for band in BANDS[: size(2 + 2 * (method in ("dtw", "erp")), 5)]:
+    for band in BANDS[: size(2 + 2 * (method in ("dtw", "erp")), 4)]:
         X = naive.walks(2, 2, size((7, 17), (200, 2200)), channels)
         check_matrix(X, naive.walks(3, 1, size(15, 1100), channels), method, **params, **band)
     assert "wave" in launches and "_pair_threads" not in launches

@@ -11,8 +11,6 @@ much as if all its samples were at its mean.
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.symbols import Symbol, fold
 from aeon_ene.engine.jit.tracing import traced
@@ -48,8 +46,8 @@ class Estimator(NamedTuple):
     corner: Any
     pieces: Any
     cost: Any  # of two samples
-    factor: np.floating  # on the summed cost
-    underflow: np.floating  # taken off, since underflow has no relative bound
+    factor: Any  # on the summed cost
+    underflow: Any  # taken off, since underflow has no relative bound
 
 
 class Estimates(NamedTuple):

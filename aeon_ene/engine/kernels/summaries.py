@@ -115,8 +115,10 @@ def _outline(series: Stored, length: int, channel: int, recipe: Recipe, fields: 
 
 
 @routine
-def _summarise_case(series: Stored, length: int, recipe: Recipe, summary: np.ndarray) -> None:
-    channels, block, corner = series.channels, recipe.block, recipe.corner
+def _summarise_case(
+    series: Stored, channels: int, length: int, recipe: Recipe, summary: np.ndarray
+) -> None:
+    block, corner = recipe.block, recipe.corner
     summary[0] = 1 if length >= recipe.shortest else 0
     for c in range(channels):
         ends = summary[(1 + 2 * corner * c) * block :]
@@ -145,7 +147,9 @@ def summarise(
         summary = out[k // block * block * size + k % block :]
         for lane in range(min(count, len(order) - k)):
             series = Stored(source.values, source.starts[order[k + lane]], channels)
-            _summarise_case(series, source.lengths[order[k + lane]], recipe, summary[lane:])
+            _summarise_case(
+                series, channels, source.lengths[order[k + lane]], recipe, summary[lane:]
+            )
         for c in range(channels):
             start = 1 + 2 * recipe.corner * channels + FIELDS * recipe.pieces * c
             _fill_envelopes(summary[start * block :], recipe, together)

@@ -21,7 +21,7 @@ from aeon_ene.engine.schedule.devices import Device, find_gpu
 if TYPE_CHECKING:
     from aeon_ene.engine.cuda.device import Gpu
 
-# Seconds, as measured on the machines of docs/gpu.md.
+# Estimates, in seconds.
 START_CUDA, LOAD_KERNELS, COMPILE_KERNELS = 1.0, 0.3, 6.0
 _BYTES_PER_SECOND = 5e9  # to or from the device
 _MOST_MISJUDGED = 4  # the factor by which a workload's `cpu_seconds` can be too low
