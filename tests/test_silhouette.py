@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -64,3 +65,11 @@ def test_identical_series_score_zero():
 def test_bad_labels(clusters, message):
     with pytest.raises(ValueError, match=message):
         silhouette_score(np.eye(4), list(clusters), method="dtw")
+
+
+def test_labels_indexed_by_the_cases_of_a_panel():
+    X, labels = np.random.default_rng(0).normal(size=(6, 1, 8)), [0, 0, 0, 1, 1, 2]
+    index = pd.MultiIndex.from_product([list("abcdef"), range(8)])
+    panel, shuffled = pd.DataFrame({"x": X.ravel()}, index), pd.Series(labels, list("abcdef"))[::-1]
+    expected = silhouette_score(X, labels, method="euclidean")
+    assert silhouette_score(panel, shuffled, method="euclidean") == expected

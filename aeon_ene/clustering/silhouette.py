@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state, gen_batches
 from aeon_ene import engine
 from aeon_ene.alignment import NoPathError
 from aeon_ene.datasets.arguments import read_collections
+from aeon_ene.datasets.frames import in_case_order, read_collection
 from aeon_ene.engine import Collection, Job, Runtime
 from aeon_ene.estimators.cases import Cases, checked
 from aeon_ene.measures.catalogue import Metric, resolve
@@ -51,6 +52,8 @@ def _silhouettes(
     random_state: int | np.random.RandomState | None = None,
 ) -> np.ndarray:
     cases = Cases(checked(read_collections(X)[0], copy=False)).job(metric).queries
+    if isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame):
+        labels = np.asarray(in_case_order(labels, read_collection(X).ids))
     if np.shape(labels) != (len(cases),):
         raise ValueError(f"labels must have shape ({len(cases)},), got {np.shape(labels)}")
     clusters = pd.factorize(np.asarray(labels))[0]
