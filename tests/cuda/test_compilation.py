@@ -105,7 +105,9 @@ def test_the_rounds_of_a_search(monkeypatch):
     monkeypatch.setattr(search.Search, "_listed", lambda _: 1)
     monkeypatch.setattr(backend, "ROUNDS_SECONDS", 0)
     with compiling() as kernels:
-        nearest_neighbors(naive.walks(0, 60, 40), method="dtw", device="cuda")
+        nearest_neighbors(
+            naive.walks(0, 9, 60), naive.walks(1, 90, 60), method="dtw", device="cuda"
+        )
     rounds = "summarise estimate_each open_with_likeliest enqueue draw enter_results"
     assert check(kernels) >= {f"each_{name}" for name in rounds.split()}
 
