@@ -59,10 +59,10 @@ from aeon_ene.engine.kernels.plain import (
     slopes_pair,
 )
 from aeon_ene.engine.schedule.devices import collect, parse_device
-from aeon_ene.engine.schedule.direct import small_matrix
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within
+from aeon_ene.engine.schedule.jobs import matrix as small_matrix
 from aeon_ene.engine.schedule.matching import best_matches
 from aeon_ene.engine.schedule.paths import paths, plan_paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress

@@ -54,7 +54,10 @@ class Pairs(Protocol):
 
 
 class Backend(Protocol):
-    """It serves one task, and returns early from everything once that is halted."""
+    """It serves one task, and returns early from everything once that is halted.
+
+    It fills one matrix for a pair; `schedule/channels.py` adds the measures that need more.
+    """
 
     @property
     def workspace(self) -> Workspace: ...

@@ -89,7 +89,7 @@ class PairKernel:
     def __init__(self, job: Job, dtype: DTypeLike, halt: np.ndarray):
         assert job.metric.band is not None
         self.job, self.band, self.dtype, self.halt = job, job.metric.band, dtype, halt
-        self.x, self.y, self.parts = job.parts(dtype)
+        self.x, self.y = job.x.cast(dtype), job.y.cast(dtype)
         self.lanes, channels = lane_count(dtype), self.x.channels
         self.measure = kernel_form(job.metric.measure, channels, dtype)
         self.points = channel_count(channels)
@@ -111,14 +111,7 @@ class PairKernel:
         if not len(rows):
             return limits
         sweep_pairs = self._ragged if self.job.ragged else self._uniform
-        if self.parts == 1:
-            return sweep_pairs(rows, columns, limits)
-        rows, columns = rows * self.parts, columns * self.parts
-        total = np.zeros_like(limits)
-        for part in range(self.parts):
-            total += sweep_pairs(rows + part, columns + part, limits)
-            limits = np.where(total <= limits, limits, -1)  # a pair that has lost dies at once
-        return total
+        return sweep_pairs(rows, columns, limits)
 
     def _uniform(self, rows: np.ndarray, columns: np.ndarray, limits: np.ndarray) -> np.ndarray:
         work = len(rows) * self.job.band_size[0] * self.x.channels
@@ -187,14 +180,13 @@ class PairKernel:
         return shapes._replace(bands=shapes.bands.astype(self.dtype))
 
 
-def elastic_matrix(job: Job, tile: Tile, halt: np.ndarray) -> np.ndarray:
+def elastic_matrix(compute: PairKernel, tile: Tile) -> np.ndarray:
     height, width = len(tile.rows), len(tile.columns)
-    compute = PairKernel(job, job.dtype, halt)
     r, c = pairs_in_blocks(height, width, compute.lanes, tile.diagonal)
-    result = np.zeros((height, width), job.dtype)
+    result = np.zeros((height, width), compute.dtype)
     result.ravel()[r * width + c] = compute(tile.rows[r], tile.columns[c])
     if tile.diagonal:
         result = result + result.T
-        if not job.metric.zero_on_self:
+        if not compute.job.metric.zero_on_self:
             np.fill_diagonal(result, compute(tile.rows, tile.rows))
     return result

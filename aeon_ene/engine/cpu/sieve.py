@@ -7,12 +7,15 @@ wide band that is about half the matrix, so it pays to rule pairs out before the
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from aeon_ene.engine.cpu.elastic import PairKernel
 from aeon_ene.engine.cpu.packing import LaneBuffer, empty_lanes, lane_buffer, pack
+from aeon_ene.engine.data.helpers import cached_attribute
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.summaries import estimator_of
 from aeon_ene.engine.jit.access import Packed
@@ -99,23 +102,35 @@ def corner_for(job: Job) -> int:
     return side if bounded and side >= SMALLEST_CORNER else 0
 
 
+@dataclass
+class _Verdict:
+    """What the trials of a job have shown. A failed one is repeated ever more rarely."""
+
+    pays: bool = False
+    pairs_seen: int = 0
+    next_trial: int = 0
+
+
+_verdicts: WeakKeyDictionary[Job, dict[DTypeLike, _Verdict]] = WeakKeyDictionary()
+
+
 class SievedPairs:
     """A `PairKernel` behind the sieve."""
 
     def __init__(self, job: Job, dtype: DTypeLike, halt: np.ndarray):
         self.job, self.dtype, self.compute = job, dtype, PairKernel(job, dtype, halt)
         self.lanes, self.corner = self.compute.lanes, corner_for(job)
-        self.pays = False
 
-    def bounds(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    @cached_attribute
+    def _sieve(self) -> tuple[Estimator, int, LaneBuffer, LaneBuffer, np.ndarray]:
         estimator = estimator_of(self.job, self.dtype, self.corner)
         size = summary_size(1, estimator.corner, estimator.pieces)
         x, y = (empty_lanes(size, 1, self.dtype) for _ in range(2))
-        row, out = (
-            lane_buffer(self.corner, 1, self.dtype),
-            np.empty(len(rows) + self.lanes, self.dtype),
-        )
-        _bounds(estimator, (rows * size, columns * size), size, x, y, row, out)
+        return estimator, size, x, y, lane_buffer(self.corner, 1, self.dtype)
+
+    def bounds(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        (estimator, size, *scratch), out = self._sieve, np.empty(len(rows) + self.lanes, self.dtype)
+        _bounds(estimator, (rows * size, columns * size), size, *scratch, out)
         return out[: len(rows)]
 
     def _try(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> bool:
@@ -127,10 +142,19 @@ class SievedPairs:
         sieving = _seconds(self.bounds, rows, columns)
         return bool(sieving < _SAVED * ruled_out * _seconds(self.compute, rows, columns, cutoffs))
 
+    def _pays(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> bool:
+        if not self.corner or not len(rows) or cutoffs[0] == np.inf:
+            return False
+        verdict = _verdicts.setdefault(self.job, {}).setdefault(self.dtype, _Verdict())
+        verdict.pairs_seen += len(rows)
+        due = len(rows) > FEWEST_PAIRS and verdict.pairs_seen > verdict.next_trial
+        if due and not verdict.pays:
+            verdict.pays = self._try(rows, columns, cutoffs)
+            verdict.next_trial = 2 * verdict.pairs_seen
+        return verdict.pays
+
     def __call__(self, rows: np.ndarray, columns: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
-        if self.corner and not self.pays and len(rows) > FEWEST_PAIRS and cutoffs[0] < np.inf:
-            self.pays = self._try(rows, columns, cutoffs)
-        if not self.pays or not len(rows):
+        if not self._pays(rows, columns, cutoffs):
             return self.compute(rows, columns, cutoffs)
         (kept,) = np.nonzero(self.bounds(rows, columns) <= cutoffs)
         distances = np.full(len(rows), np.inf, self.dtype)

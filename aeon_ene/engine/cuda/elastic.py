@@ -77,7 +77,7 @@ class ElasticKernel:
         self.job = job = max(jobs, key=lambda job: job.cells)
         self.cells = sum(job.cells for job in jobs) / len(jobs)
         self.lanes = gpu.processors * BUSY_PAIRS
-        (x, y, parts), (rows, columns) = job.parts(dtype), cases
+        x, y, (rows, columns) = job.x.cast(dtype), job.y.cast(dtype), cases
         ns, ms = np.unique(job.x.lengths[rows]), np.unique(job.y.lengths[columns])
         self.n, self.m = int(ns[-1]), int(ms[-1])
         lengths = ns.repeat(len(ms)), np.tile(ms, len(ns))
@@ -87,7 +87,6 @@ class ElasticKernel:
             measure=measures[0],
             parameters=np.array([[*pair_sets.floats_in(m), 0] for m in measures], dtype),
             points=channel_count(x.channels),
-            parts=parts,
             x=_side(x, rows, ns, len(ms)),
             y=_side(y, columns, ms, 1),
             shapes=_joined([shapes_of(job.metric, *lengths, dtype) for job in jobs]),
@@ -141,26 +140,23 @@ class ElasticKernel:
         stripes, tiles = ceil_div(self.n, warp * height), self.m // WAVE_SPAN + 1
         front_size = stripes * warp * (height + 1)
         most = max(min(count, gpu.budget() // (8 * (pitch + front_size))), 1)
-        scratch = [gpu.empty(most * size, self.dtype) for size in (pitch, front_size, 1)]
+        scratch = [gpu.empty(most * size, self.dtype) for size in (pitch, front_size)]
         pace = gpu.pace((wavefront.wave, type(pairs.measure), pairs.points), self.dtype)
         cells = warp * height * min(WAVE_SPAN, self.m) * pairs.x.series.channels  # of a block
         for first in range(0, count, most):
             chunk, layout = min(most, count - first), (unrolled(height), warp, WAVE_SPAN)
-            for part in range(pairs.parts):
-                waves = wavefront.Waves(
-                    pairs, first, chunk, part, *layout, stripes, pitch, *scratch
-                )
-                gpu.each(wavefront.begin, chunk, waves)
-                for number in range(stripes + tiles - 1):
-                    if number % 64 == 63:  # keep the queue short enough for Ctrl-C
-                        gpu.wait()
-                    lowest, highest = max(number - tiles + 1, 0), min(number, stripes - 1)
-                    for run in gpu.paced(pace, chunk * (highest - lowest + 1), cells, self.halt):
-                        task = waves, number, lowest * chunk + run.start
-                        gpu.launch(wavefront.wave, len(run), warp, task)
-                if self.halt[0]:
-                    return
-                gpu.each(wavefront.end, chunk, waves)
+            waves = wavefront.Waves(pairs, first, chunk, *layout, stripes, pitch, *scratch)
+            gpu.each(wavefront.begin, chunk, waves)
+            for number in range(stripes + tiles - 1):
+                if number % 64 == 63:  # keep the queue short enough for Ctrl-C
+                    gpu.wait()
+                lowest, highest = max(number - tiles + 1, 0), min(number, stripes - 1)
+                for run in gpu.paced(pace, chunk * (highest - lowest + 1), cells, self.halt):
+                    task = waves, number, lowest * chunk + run.start
+                    gpu.launch(wavefront.wave, len(run), warp, task)
+            if self.halt[0]:
+                return
+            gpu.each(wavefront.end, chunk, waves)
 
 
 class ListKernel:

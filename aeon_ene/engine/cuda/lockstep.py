@@ -83,7 +83,7 @@ def lockstep_matrix(gpu: Gpu, job: Job, tile: Tile, halt: np.ndarray) -> Array:
     out = gpu.empty(tile.size, job.dtype)
     if measure.entropy_bins:
         _fill_entropies(gpu, job, tile, out, halt)
-    x, y, _ = job.parts(job.dtype)
+    x, y = job.x.cast(job.dtype), job.y.cast(job.dtype)
     references = gpu.empty(len(columns) * job.cells, job.dtype)
     gpu.each(interleave, references.size, y.values, y.starts[columns], references)
     statistics = job.x.statistic(measure)[rows], job.y.statistic(measure)[columns]

@@ -30,8 +30,7 @@ class PairSet(NamedTuple):
     form: int
     measure: Any
     parameters: Any  # for each setting, the floats that replace those of `measure`
-    points: Any  # the channels of one matrix, from `channel_count`
-    parts: int  # matrices for each pair
+    points: Any  # the channels, from `channel_count`
     x: Side
     y: Side
     shapes: Shapes  # those of a tile's settings follow each other
@@ -109,10 +108,9 @@ def record(pairs: PairSet, place: Place, distance: float) -> None:
 
 
 @routine
-def pair_at(pairs: PairSet, place: Place, part: int, row: Any) -> Pair:
+def pair_at(pairs: PairSet, place: Place, row: Any) -> Pair:
     x, y, shapes = pairs.x.series, pairs.y.series, pairs.shapes
-    i = pairs.x.cases[place.row] * pairs.parts + part
-    j = pairs.y.cases[place.column] * pairs.parts + part
+    i, j = pairs.x.cases[place.row], pairs.y.cases[place.column]
     n, m = x.lengths[i], y.lengths[j]
     shape = pairs.x.keys[n - pairs.x.shortest] + pairs.y.keys[m - pairs.y.shortest]
     shape += place.setting * (len(shapes.band_starts) // len(pairs.parameters))

@@ -35,14 +35,11 @@ def _sweep_pairs(
     row = Interleaved(rows, threads + thread, threads)
     for p in range(first + thread, last, threads):
         place, cutoff = locate(pairs, p), in_precision_of(rows, cutoff_of(pairs, p))
-        measure, total = measure_of(pairs, place.setting), in_precision_of(rows, 0.0)
-        for part in range(pairs.parts):
-            pair = pair_at(pairs, place, part, row)
-            if not sweep(measure, pair, pair.n, pair.m, strip, cutoff, None):
-                total = in_precision_of(rows, math.inf)
-                break
-            total += finish(measure, pair, read(pair.row, pair.m - 1), cutoff)
-        record(pairs, place, total)
+        measure, pair = measure_of(pairs, place.setting), pair_at(pairs, place, row)
+        distance = in_precision_of(rows, math.inf)
+        if sweep(measure, pair, pair.n, pair.m, strip, cutoff, None):
+            distance = finish(measure, pair, read(pair.row, pair.m - 1), cutoff)
+        record(pairs, place, distance)
 
 
 def _pair_threads(task: tuple) -> None:

@@ -34,7 +34,6 @@ class Waves(NamedTuple):
     pairs: PairSet
     first: int  # of the pairs that run together
     size: int
-    part: int
     strip: tuple
     warp: int  # threads in a stripe
     span: int  # columns in a tile
@@ -42,14 +41,13 @@ class Waves(NamedTuple):
     pitch: int  # of `rows`: the border value, the row from column −1 on
     rows: Any
     fronts: Any
-    totals: Any  # of the parts so far
 
 
 @routine
 def _locate(waves: Waves, p: int) -> tuple[Any, Pair]:
     """The measure and the accessors of the p-th pair that runs."""
     place, row = locate(waves.pairs, waves.first + p), Stored(waves.rows, p * waves.pitch + 2, ONE)
-    return measure_of(waves.pairs, place.setting), pair_at(waves.pairs, place, waves.part, row)
+    return measure_of(waves.pairs, place.setting), pair_at(waves.pairs, place, row)
 
 
 @routine
@@ -80,14 +78,13 @@ def begin(first: int, last: int, waves: Waves) -> None:
 
 @kernel
 def end(first: int, last: int, waves: Waves) -> None:
-    """Add the last cell of each pair to its distance."""
+    """Record the distance of each pair."""
     for p in range(first, last):
         measure, pair = _locate(waves, p)
         far = in_precision_of(waves.rows, math.inf)
         distance = finish(measure, pair, read(pair.row, pair.m - 1), far)
-        waves.totals[p] = waves.totals[p] + distance if waves.part else distance
-        total = waves.totals[p] if _is_wanted(waves, p) else far
-        record(waves.pairs, locate(waves.pairs, waves.first + p), total)
+        place = locate(waves.pairs, waves.first + p)
+        record(waves.pairs, place, distance if _is_wanted(waves, p) else far)
 
 
 @traced

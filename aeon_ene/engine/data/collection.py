@@ -14,15 +14,23 @@ from aeon_ene.engine.kernels.statistics import bits_table
 from aeon_ene.measures.lockstep import Lockstep
 from aeon_ene.measures.views import SLOPE_SPAN
 
+_Arrays = TypeVar("_Arrays")
+
 
 class HostMemory:
-    """Where a collection lives. `cuda.device.Gpu` has the same methods."""
+    """The CPU's `Workspace`. A collection lives in this, or in a GPU's."""
+
+    def empty(self, size: int, dtype: DTypeLike) -> np.ndarray:
+        return np.empty(size, dtype)
 
     def zeros(self, size: int, dtype: DTypeLike) -> np.ndarray:
         return np.zeros(size, dtype)
 
-    def download(self, array: np.ndarray) -> np.ndarray:
-        return array
+    def upload(self, value: _Arrays) -> _Arrays:
+        return value
+
+    def download(self, value: _Arrays) -> _Arrays:
+        return value
 
     def each(self, function: Callable[..., None], count: int, *arguments: object) -> None:
         """Run ``function(first, last, *arguments)`` over the indices below `count`."""

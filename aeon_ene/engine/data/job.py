@@ -98,9 +98,7 @@ class Job:
         """About how many cells the whole matrix has."""
         return len(self.x) * len(self.y) / (2 if self.mirrored else 1) * self.cells
 
-    def parts(self, dtype: DTypeLike) -> tuple[Collection, Collection, int]:
-        """Both sides in `dtype`, and how many consecutive series there make up one case."""
-        x, y = self.x.cast(dtype), self.y.cast(dtype)
-        if self.metric.band and self.metric.measure.per_channel and x.channels > 1:
-            return x.split(), y.split(), x.channels
-        return x, y, 1
+    @property
+    def matrices(self) -> int:
+        """How many a pair has: one, or one for each channel."""
+        return self.x.channels if self.metric.band and self.metric.measure.per_channel else 1

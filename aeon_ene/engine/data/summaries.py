@@ -62,7 +62,8 @@ def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Re
     longest = max(job.x.longest, job.y.longest)
     block = BLOCK if corner == CORNER else 1
     if cost is None:
-        return Recipe(block, corner, min(_RANKING_PIECES, usual), shortest=LONGEST_SERIES + 1)
+        pieces = min(_RANKING_PIECES, usual, max(4 * _RANKING_PIECES // job.x.channels, 4))
+        return Recipe(block, corner, pieces, shortest=LONGEST_SERIES + 1)
     shortest = max(low, 2 * corner)
     share = min(_share_within_reach(job, shortest), 1.0)
     if not cost.convex:

@@ -273,6 +273,13 @@ class Symbol:
         value = self.builder.shuffle_vector(self.value, other.value, _mask(order))
         return Symbol(self.builder, value)
 
+    def each_lane(self) -> list["Symbol"]:
+        """The scalar in each lane; a scalar is its own only lane."""
+        if not self.lanes:
+            return [self]
+        lanes = (self.builder.extract_element(self.value, INDEX(k)) for k in range(self.lanes))
+        return [Symbol(self.builder, lane) for lane in lanes]
+
     def across_lanes(self, combine: Callable[["Symbol", "Symbol"], "Symbol"]) -> "Symbol":
         """Reduce the lanes to a scalar; a scalar is returned as it is."""
         if not self.lanes:
@@ -348,6 +355,17 @@ class Memory:
         """A constant or symbol in the element type of this array."""
         kind = _shaped(self.element, lanes)
         return Symbol(self.builder, ir.Constant(kind, None)).like(number)
+
+
+def in_lanes(scalars: Sequence[Symbol]) -> Symbol:
+    """The inverse of `Symbol.each_lane`."""
+    if len(scalars) == 1:
+        return scalars[0]
+    builder = scalars[0].builder
+    vector = ir.Constant(ir.VectorType(scalars[0].kind, len(scalars)), ir.Undefined)
+    for k, scalar in enumerate(scalars):
+        vector = builder.insert_element(vector, scalar.value, INDEX(k))
+    return Symbol(builder, vector)
 
 
 def _expose(builder: ir.IRBuilder, slot: ir.AllocaInstr, constraints: str) -> None:

@@ -94,6 +94,7 @@ def band_of(band: Band, n: int, m: int) -> np.ndarray:
     return (_short_band if n <= 4096 else _single_band)(band, n, m)
 
 
+@lru_cache(maxsize=1024)
 def band_size(band: Band, n: int, m: int) -> tuple[int, int]:
     """The number of cells in a band, and the greatest |i − j| among them."""
     if band.full:

@@ -8,16 +8,16 @@ Beside each piece is a mean over time, for ranking. Summaries are laid out [bloc
 """
 
 import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.jit.access import Stored, sample
 from aeon_ene.engine.jit.compiling import kernel, routine
-from aeon_ene.engine.jit.symbols import Memory, Symbol
+from aeon_ene.engine.jit.symbols import Memory, Symbol, fold, in_lanes
 from aeon_ene.engine.jit.tracing import Unrolled, traced
 from aeon_ene.engine.kernels.layout import Layout
-from aeon_ene.measures.algebra import maximum, minimum
+from aeon_ene.measures.algebra import clip, maximum, minimum, where
 
 MEAN, WEIGHT, LOW, HIGH, LEAST_HIGH, GREATEST_LOW, OUTLINE, FIELDS = range(8)
 
@@ -77,57 +77,135 @@ def _fill_envelopes(fields: np.ndarray, recipe: Recipe, together: Unrolled) -> N
     _envelop(fields[LEAST_HIGH * block :], recipe, 2 * recipe.slack, together)
 
 
-@routine
-def _cut(series: Stored, length: int, channel: int, recipe: Recipe, fields: np.ndarray) -> None:
-    """`fields` comes in as zeros."""
-    block, levels, step = recipe.block, recipe.levels, FIELDS * recipe.block
-    means, weights = fields[MEAN * block :], fields[WEIGHT * block :]
-    stop = 0
-    for first in range(0, recipe.pieces, levels):
-        start, stop = stop, (first + levels) * length // recipe.pieces
-        low, high = math.inf, -math.inf
-        for t in range(start, stop):
-            value = sample(series, t, channel)
-            low, high = min(low, value), max(high, value)
-        scale = levels / (high - low) if high - low > 1e-300 else 0.0
-        for t in range(max(start, recipe.corner), min(stop, length - recipe.corner)):
-            value = sample(series, t, channel)
-            place = (first + min(int((value - low) * scale), levels - 1)) * step
-            means[place] += value
-            weights[place] += 1
-        if length < recipe.shortest:
-            low, high = -math.inf, math.inf
-        for place in range(first * step, (first + levels) * step, step):
-            means[place] /= max(weights[place], 1)
-            weights[place] = weights[place] if weights[place] <= recipe.heaviest else 0
-            fields[place + LOW * block], fields[place + HIGH * block] = low, high
+class _Channel(NamedTuple):
+    """One channel of a series, or of one in each lane. Times and lengths are float64."""
+
+    source: Layout
+    starts: list[Symbol]
+    length: Symbol
+
+    def reader(self, time: Symbol) -> Callable[[Symbol | int], Symbol]:
+        """Gives the sample that is a number of steps after `time`."""
+        values, step = self.source.values, self.source.channels
+        places = [s + t.index() * step for s, t in zip(self.starts, time.each_lane(), strict=True)]
+        return lambda k: in_lanes([values[place + k * step] for place in places])
+
+    def time_of(self, piece: Symbol, recipe: Recipe) -> Symbol:
+        return (self.length * piece / recipe.pieces).truncated()
 
 
-@routine
-def _outline(series: Stored, length: int, channel: int, recipe: Recipe, fields: np.ndarray) -> None:
-    share = length / recipe.pieces
-    for p in range(recipe.pieces):
-        start, total = int(p * share), 0.0
-        stop = max(min(int((p + 1) * share), length), start + 1)
-        for t in range(start, stop):
-            total += sample(series, t, channel)
-        fields[(p * FIELDS + OUTLINE) * recipe.block] = total / (stop - start)
+class _Fields(NamedTuple):
+    """The pieces of a channel, in a summary from element `first` on."""
+
+    summary: Memory
+    first: Symbol
+    block: Symbol
+    lanes: int | None
+
+    def _place(self, piece: Symbol, field: int) -> Symbol:
+        return (self.first + piece * FIELDS + field) * self.block
+
+    def load(self, piece: Symbol, field: int) -> Symbol:
+        return self.summary.load(self._place(piece, field), self.lanes)
+
+    def store(self, piece: Symbol, field: int, value: Symbol) -> None:
+        self.summary.store(self._place(piece, field), value)
+
+    def add(self, piece: Symbol, value: Symbol, counted: Symbol) -> None:
+        for field, amount in (MEAN, value), (WEIGHT, value.like(1)):
+            self.store(piece, field, self.load(piece, field) + where(counted, amount, 0))
 
 
-@routine
-def _summarise_case(
-    series: Stored, channels: int, length: int, recipe: Recipe, summary: np.ndarray
+def _outline(series: _Channel, first: Symbol, recipe: Recipe, fields: _Fields) -> Sequence[Symbol]:
+    """Store the means over time of the stretch whose first piece is `first`; return its range."""
+    zero = fields.summary.constant(0, fields.lanes)
+
+    def piece(p: Symbol, extremes: Sequence[Symbol]) -> Sequence[Symbol]:
+        start = series.time_of(p, recipe)
+        count = zero.like(maximum(series.time_of(p + 1, recipe) - start, 1))
+        read = series.reader(start)
+
+        def add(k: Symbol, state: Sequence[Symbol]) -> list[Symbol]:
+            value, inside, (total, low, high) = read(k), count > k, state
+            return [
+                total + where(inside, value, 0),
+                where(inside, minimum(value, low), low),
+                where(inside, maximum(value, high), high),
+            ]
+
+        total, *extremes = fold(0, count.across_lanes(maximum), [zero, *extremes], add, False)
+        fields.store(p, OUTLINE, total / count)
+        return extremes
+
+    nothing = [zero.like(math.inf), zero.like(-math.inf)]
+    return fold(first, first + recipe.levels, nothing, piece, False)
+
+
+def _cut(series: _Channel, first: Symbol, recipe: Recipe, fields: _Fields) -> None:
+    """Cut a stretch into its pieces, whose fields come in as zeros."""
+    levels, (low, high) = recipe.levels, _outline(series, first, recipe, fields)
+    start = maximum(series.time_of(first, recipe), recipe.corner)
+    stop = minimum(series.time_of(first + levels, recipe), series.length - recipe.corner)
+    read, count, scale = series.reader(start), low.like(stop - start), levels / (high - low)
+
+    def sort(k: Symbol, _: object) -> list[Symbol]:
+        value, inside = read(k), count > k
+        level = minimum((value - low) * scale, levels - 1).truncated()  # NaN, if flat, is the top
+
+        def tally(n: Symbol, _: object) -> list[Symbol]:
+            fields.add(first + n, value, inside & level.equals(n))
+            return []
+
+        if fields.lanes:
+            fold(0, levels, [], tally, False)
+        else:
+            fields.add(first + level.index(), value, inside)
+        return []
+
+    def finish(p: Symbol, _: object) -> list[Symbol]:
+        weight, bounds = fields.load(p, WEIGHT), series.length >= recipe.shortest
+        fields.store(p, MEAN, fields.load(p, MEAN) / maximum(weight, 1))
+        fields.store(p, WEIGHT, where(weight <= recipe.heaviest, weight, 0))
+        fields.store(p, LOW, where(bounds, low, -math.inf))
+        fields.store(p, HIGH, where(bounds, high, math.inf))
+        return []
+
+    fold(0, count.across_lanes(maximum), [], sort, False)
+    fold(first, first + levels, [], finish, False)
+
+
+def _copy_ends(series: _Channel, first: Symbol, recipe: Recipe, summary: Memory) -> None:
+    def copy(k: Symbol, _: object) -> list[Symbol]:
+        last = series.length - 1
+        time = where(k < recipe.corner, last.like(k), last - (k - recipe.corner))
+        summary.store((first + k) * recipe.block, series.reader(clip(time, 0, last))(0))
+        return []
+
+    fold(0, 2 * recipe.corner, [], copy, False)
+
+
+@traced
+def _summarise_cases(
+    source: Layout, cases: Memory, recipe: Recipe, together: Unrolled, summary: Memory
 ) -> None:
-    block, corner = recipe.block, recipe.corner
-    summary[0] = 1 if length >= recipe.shortest else 0
-    for c in range(channels):
-        ends = summary[(1 + 2 * corner * c) * block :]
-        for t in range(corner):
-            ends[t * block] = sample(series, min(t, length - 1), c)
-            ends[(corner + t) * block] = sample(series, max(length - 1 - t, 0), c)
-        fields = summary[(1 + 2 * corner * channels + FIELDS * recipe.pieces * c) * block :]
-        _cut(series, length, c, recipe, fields)
-        _outline(series, length, c, recipe, fields)
+    """All but the envelopes. If there are too few cases for the lanes, the last one repeats."""
+    chosen = [cases[minimum(cases.size - 1, lane)] for lane in range(len(together))]
+    length = in_lanes([source.lengths[case] for case in chosen]).as_float64()
+    summary.store(0, where(length >= recipe.shortest, length.like(1), 0))
+
+    def channel(c: Symbol, _: object) -> list[Symbol]:
+        series = _Channel(source, [source.starts[case] + c for case in chosen], length)
+        first = 1 + 2 * recipe.corner * source.channels + FIELDS * recipe.pieces * c
+        fields = _Fields(summary, first, recipe.block, length.lanes)
+
+        def stretch(number: Symbol, _: object) -> list[Symbol]:
+            _cut(series, number * recipe.levels, recipe, fields)
+            return []
+
+        _copy_ends(series, 1 + 2 * recipe.corner * c, recipe, summary)
+        return list(fold(0, recipe.pieces / recipe.levels, [], stretch, False))
+
+    fold(0, source.channels, [], channel, False)
 
 
 @kernel
@@ -140,16 +218,12 @@ def summarise(
     together: Unrolled,
     out: np.ndarray,
 ) -> None:
-    """An index stands for `together` cases of one block, whose envelopes are drawn in lanes."""
+    """An index stands for `together` cases of one block, which are summarised in lanes."""
     channels, block, count = source.channels, recipe.block, len(together)
     size = _size(channels, recipe.corner, recipe.pieces)
     for k in range(first * count, last * count, count):
         summary = out[k // block * block * size + k % block :]
-        for lane in range(min(count, len(order) - k)):
-            series = Stored(source.values, source.starts[order[k + lane]], channels)
-            _summarise_case(
-                series, channels, source.lengths[order[k + lane]], recipe, summary[lane:]
-            )
+        _summarise_cases(source, order[k:], recipe, together, summary)
         for c in range(channels):
             start = 1 + 2 * recipe.corner * channels + FIELDS * recipe.pieces * c
             _fill_envelopes(summary[start * block :], recipe, together)

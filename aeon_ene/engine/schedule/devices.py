@@ -10,6 +10,7 @@ from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.intake import Cases, collect_on_host, lengths_and_channels, on_device
 from aeon_ene.engine.schedule import workers
+from aeon_ene.engine.schedule.channels import SummingChannels
 
 if TYPE_CHECKING:
     from aeon_ene.engine.cuda.device import Gpu
@@ -65,7 +66,7 @@ def collect(cases: Cases, name: str, gpu: int | None = None) -> Collection:
 def backend_on(device: Device, halt: np.ndarray) -> Backend:
     gpu = find_gpu(device)
     if gpu is None:
-        return CpuBackend(halt)
+        return SummingChannels(CpuBackend(halt))
     from aeon_ene.engine.cuda.backend import CudaBackend
 
-    return CudaBackend(gpu, halt)
+    return SummingChannels(CudaBackend(gpu, halt))

@@ -16,11 +16,11 @@ from aeon_ene.engine.data.tiles import Tile
 from aeon_ene.engine.kernels.best import Best, admit_rows_on_host, empty_best, merge
 from aeon_ene.engine.kernels.shapes import BAND_BUDGET
 from aeon_ene.engine.schedule import workers
-from aeon_ene.engine.schedule.devices import Device, backend_on, find_gpu
+from aeon_ene.engine.schedule.devices import CPU, Device, backend_on, find_gpu
 from aeon_ene.engine.schedule.progress import LEAST_STEPS, current_label
 from aeon_ene.engine.schedule.runtime import Placement, Runtime, batches, place
 from aeon_ene.engine.schedule.search import search_tile, tile_within, worth_pruning
-from aeon_ene.engine.schedule.tiling import TileLimits, Tiling
+from aeon_ene.engine.schedule.tiling import TileLimits, Tiling, whole_tile
 from aeon_ene.engine.schedule.workloads import matrix_workload, search_workload
 from aeon_ene.measures.checks import integer
 
@@ -121,9 +121,18 @@ def _store(
         result[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] = block
 
 
+def _is_tiny(job: Job, runtime: Runtime) -> bool:
+    """Whether the job is for this thread, and takes less time than placing and tiling it would."""
+    workers.thread_count(runtime.n_jobs)  # to refuse a malformed one
+    here = runtime.device == "cpu" and job.x.on_host and job.y.on_host
+    return here and job.work < workers.SMALL_JOB and current_label() is None
+
+
 def matrix(job: Job, runtime: Runtime) -> np.ndarray:
     """The distance from every query to every reference."""
     shape = len(job.x), len(job.y)
+    if _is_tiny(job, runtime):
+        return _matrix_tile(Placed(job, CPU), whole_tile(job), np.zeros(1, np.bool_))
     require_memory(
         shape[0] * shape[1] * np.dtype(job.dtype).itemsize,
         f"a {shape[0]:,} × {shape[1]:,} distance matrix",
@@ -167,6 +176,9 @@ def nearest(job: Job, k: int, runtime: Runtime, groups: np.ndarray | None = None
     require_memory(
         16 * len(job.x) * k, f"{k:,} neighbours of {len(job.x):,} cases", "ask for fewer"
     )
+    if _is_tiny(job, runtime) and groups is None and not job.ragged:
+        item = whole_tile(job), empty_best(len(job.x), k)
+        return _search_tile(Placed(job, CPU), item, np.zeros(1, np.bool_))
     if job.mirrored and groups is None and k >= max(len(job.y) // 16, _MANY_NEIGHBOURS):
         with suppress(TooLargeError):
             return _from_matrix(matrix(job, runtime), k)

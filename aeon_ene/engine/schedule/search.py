@@ -19,6 +19,8 @@ from aeon_ene.engine.kernels.best import NO_INDEX, Best, admit_rows, admit_rows_
 from aeon_ene.engine.kernels.bounds import Estimates
 
 FEWEST_TO_SCREEN = 48  # candidates for each neighbour sought
+_QUERY_SAMPLES = 50  # the rounds of a query cost as much as summarising this many more samples
+_PAIR_CELLS = 150  # setting up a pair costs as much as this many more cells
 _EXACT = Margin()
 
 
@@ -139,9 +141,11 @@ def worth_pruning(traits: Traits, job: Job, height: int, width: int, k: int) -> 
         return False
     few_kept = 4 * k <= width and k <= max(job.cells // 8, 16)  # entering one moves up to k others
     large = height * width * job.cells >= traits.fewest_tile_cells
-    summary_cells = traits.cells_in_a_summary * (job.x.longest + 12) * job.x.channels
-    repaid = job.cells >= traits.fewest_cells and width * job.cells >= summary_cells
-    return few_kept and large and repaid
+    summary_cells = traits.cells_in_a_summary * (job.x.longest + _QUERY_SAMPLES) * job.x.channels
+    repaid = job.cells >= traits.fewest_cells and width * (job.cells + _PAIR_CELLS) >= summary_cells
+    # A block that mixes queries loads twice the samples, which many channels make the limit.
+    wide = job.matrices > 1 or width >= min(4 * job.x.channels, 64)
+    return few_kept and large and repaid and wide
 
 
 def _pruned_search(backend: Backend, job: Job, tile: Tile, known: Best, best: Best) -> None:

@@ -37,8 +37,7 @@ def pair_function(job: Job, x_ndim: int, y_ndim: int) -> Callable[[np.ndarray, n
         table = bits_table(n) if n <= _LONGEST_TABLE else None
         return bound(entropy_distance, metric.measure, metric.measure.entropy_bins, table)
 
-    parts = job.x.channels if metric.measure.per_channel else 1
-    sizes = Sizes(n, m, job.x.channels // parts, parts, metric.derivative)
+    sizes = Sizes(n, m, job.x.channels // job.matrices, job.matrices, metric.derivative)
     shapes = shapes_of(metric, job.x.lengths, job.y.lengths, np.float64)
     measure = kernel_form(metric.measure, sizes.channels, np.float64)
     wide = None

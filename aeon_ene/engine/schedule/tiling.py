@@ -28,6 +28,13 @@ def _even_step(count: int, most: int) -> int:
     return round_up(step, _ALIGNMENT) if step >= _ALIGNMENT else step
 
 
+def whole_tile(job: Job) -> Tile:
+    """All the pairs, with the cases as they were given. Only a matrix takes ragged ones so."""
+    rows, columns = np.arange(len(job.x)), np.arange(len(job.y))
+    itself = rows if job.references is None else np.full(len(rows), -1)
+    return Tile(rows, columns, 0, 0, itself, job.mirrored)
+
+
 class Tiling:
     """The tiles of a job; if they are mirrored, only those on and above the diagonal.
 

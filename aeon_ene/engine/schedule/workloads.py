@@ -11,6 +11,7 @@ from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.kernels.best import empty_best
 from aeon_ene.engine.schedule import workers
 from aeon_ene.engine.schedule.auto import Workload, cpu_rate
+from aeon_ene.engine.schedule.devices import CPU, backend_on
 from aeon_ene.engine.schedule.search import search_tile, worth_pruning
 from aeon_ene.engine.schedule.tiling import TileLimits, Tiling
 
@@ -63,7 +64,7 @@ def _sampled_seconds(job: Job, k: int, guess: float) -> float:
         job.dtype,
     )
     tile = next(iter(Tiling(sample, TileLimits(pairs * 2, height, width), mirrored=False)))
-    backend = CpuBackend(workers.current_halt())
+    backend = backend_on(CPU, workers.current_halt())
     for _ in range(2):  # the first run may compile
         started = time.perf_counter()
         search_tile(backend, sample, tile, empty_best(len(tile.rows), min(k, len(references))))
