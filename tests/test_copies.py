@@ -50,6 +50,17 @@ def test_near_copies_among_too_many_cases_to_compare_every_pair():
     np.testing.assert_array_equal(found, np.r_[:2500, :300])
 
 
+@pytest.mark.parametrize("walk", [False, True])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_the_screen_passes_one_copy_among_many_cases(walk, noise):
+    cases = np.random.default_rng(2).normal(size=(600, 2, 51))
+    cases = cases.cumsum(axis=2) if walk else cases
+    cases[17, 0, 3] = 1e9
+    assert group_copies(cases).max() == 599
+    found = group_copies(np.vstack([cases, noisy(cases[[444]], noise)]))
+    np.testing.assert_array_equal(found, np.r_[:600, 444])
+
+
 def test_what_is_not_a_copy():
     for cases, labels in (X, y), load_arrow_head("train"):
         assert group_copies(cases, labels).max() == len(labels) - 1

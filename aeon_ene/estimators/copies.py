@@ -6,6 +6,7 @@ them out together.
 Near copies are found by Euclidean distance, in two ways that do not depend on the units. A few
 cases are much nearer to each other than to any other. Or nearly all cases fall into closed sets of
 one size, whose members are each other's nearest neighbours, as after augmentation with noise.
+Most data has neither, which a screen shows in a tenth of the time of that search.
 """
 
 from hashlib import sha256
@@ -16,7 +17,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from aeon_ene.estimators.cases import Series, median_length, resampled, select
-from aeon_ene.estimators.leave_out import Neighbours
+from aeon_ene.estimators.points import Points, all_neighbours
 
 # A larger set of similar cases, or one of so few sets, is a real mode of the data.
 _LARGEST_SET, _LEAST_SETS = 32, 8
@@ -26,17 +27,16 @@ _SMALL_GAP = 2.0  # enough if the copies are also this near:
 _SHARE_OF_USUAL = 0.25  # of the median distance from a case to the nearest that is not its copy
 _CLOSED_BY_CHANCE = 0.7  # of random points on a line, 2/3 are in closed pairs; fewer in a space
 
-_LEAF_CASES = 512  # that are compared pair by pair
-_ROWS_IN_CACHE = 128  # of squared distances
-_TREES = 4  # each may part two near copies at a split, but hardly all
+_SCREENED = range(100, 20_000)  # numbers of cases at which the screen is quicker than the search
+_PROBES = 32  # cases that stand for all in the screen
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_CLOSED_PROBES = 0.6  # the share of them in closed sets, from which the search is made
 
 
 def group_copies(
     X: Series, labels: np.ndarray | None = None, groups: np.ndarray | None = None
 ) -> np.ndarray:
     """A number for each case, counted from 0 in order of first appearance, that copies share.
-
-    Time is O(n log n) in the number of cases.
 
     Parameters
     ----------
@@ -52,10 +52,12 @@ def group_copies(
     >>> group_copies(X).tolist()
     [0, 1, 0, 2, 3, 1, 4, 5]
     """
+    alone = np.arange(len(X)) if groups is None else pd.factorize(groups)[0]
+    if len(X) in _SCREENED and not _may_have_copies(Points(_as_rows(X))):
+        return alone
     equal = _number_equal_cases(X)
     distinct = np.unique(equal, return_index=True)[1]
     near = _number_near_copies(X if len(distinct) == len(X) else select(X, distinct))
-    alone = np.arange(len(X)) if groups is None else pd.factorize(groups)[0]
     if near.max() + 1 == len(X):
         return alone
     if labels is not None:
@@ -93,23 +95,61 @@ def _number_equal_cases(X: Series) -> np.ndarray:
     return np.array([numbers.setdefault(digest, len(numbers)) for digest in digests])
 
 
+def _as_rows(X: Series) -> np.ndarray:
+    return resampled(X, median_length(X)).reshape(len(X), -1)
+
+
+def _largest_set(count: int) -> int:
+    return min(_LARGEST_SET, max(count // _LEAST_SETS, 4), count // 3)
+
+
+def _may_have_copies(points: Points) -> bool:
+    """A few probes show whether most cases are in closed sets, and how near a copy would be."""
+    largest, shares = _largest_set(len(points)), np.arange(1, _PROBES + 1) * _GOLDEN_RATIO % 1
+    probes = (shares * len(points)).astype(int)  # evenly spread, and in step with no period
+    squares = points.squares(probes)
+    distances, neighbours = points.least(squares.copy(), probes, largest)
+    theirs = points.nearest(neighbours[:, 0], largest)[1]
+    sums = [  # equal sums stand for equal sets
+        np.square(np.column_stack(side)).cumsum(axis=1)[:, 1:]
+        for side in ((probes, neighbours), (neighbours[:, 0], theirs))
+    ]
+    usual = np.sort(_usual_distances(distances))[3 * _PROBES // 4]  # surely above their median
+    if usual == 0 or (sums[0] == sums[1]).mean(axis=0).max() > _CLOSED_PROBES:
+        return True
+    # No case is farther from the last of its neighbours than it is by way of a probe.
+    reach = (np.sqrt(np.abs(squares)) + distances[:, -1:]).min(axis=0)
+    suspects = points.maybe_crowded(np.maximum(reach / _CLEAR_GAP, _SHARE_OF_USUAL * usual))
+    if not len(suspects):
+        return False
+    if len(suspects) > len(points) // 4:  # the search would take little longer
+        return True
+    distances = points.nearest(suspects, largest)[0]
+    are_equal = distances[:, 0] <= 1e-6 * np.sqrt(points.norms[suspects])  # but for rounding
+    return bool(are_equal.any() or _copies_before_a_gap(distances, usual).any())
+
+
 def _number_near_copies(X: Series) -> np.ndarray:
-    count = len(X)
-    largest = min(_LARGEST_SET, max(count // _LEAST_SETS, 4), count // 3)
+    count, largest = len(X), _largest_set(len(X))
     if largest < 2:
         return np.arange(count)
-    points = resampled(X, median_length(X)).reshape(count, -1)
-    distances, neighbours = _neighbours(points, largest)
-    copies = np.maximum(_copies_before_a_gap(distances), _copies_in_closed_sets(neighbours))
+    distances, neighbours = all_neighbours(_as_rows(X), largest)
+    usual = np.median(_usual_distances(distances))
+    copies = np.maximum(_copies_before_a_gap(distances, usual), _copies_in_closed_sets(neighbours))
     cases, ranks = np.nonzero(np.arange(largest) < copies[:, None])
     return _components(cases, neighbours[cases, ranks], count)
 
 
-def _copies_before_a_gap(distances: np.ndarray) -> np.ndarray:
+def _usual_distances(distances: np.ndarray) -> np.ndarray:
+    """From each case to the nearest of its neighbours that lies past the last gap."""
+    gaps = distances[:, 1:] > _SMALL_GAP * distances[:, :-1]
+    return distances[np.arange(len(distances)), _last_true(gaps) + 1]
+
+
+def _copies_before_a_gap(distances: np.ndarray, usual: float) -> np.ndarray:
     """How many of each case's nearest neighbours are much nearer than the rest."""
     inside, outside = distances[:, :-1], distances[:, 1:]
     gaps = outside > _SMALL_GAP * inside
-    usual = np.median(distances[np.arange(len(distances)), _last_true(gaps) + 1])
     ends = (outside > _CLEAR_GAP * inside) | (gaps & (inside < _SHARE_OF_USUAL * usual))
     return _last_true(ends) + 1
 
@@ -142,59 +182,3 @@ def _without_tight_classes(numbers: np.ndarray, labels: np.ndarray) -> np.ndarra
     )
     tight = np.isin(numbers, numbers[2 * sizes[cell] > np.bincount(classes)[classes]])
     return np.where(tight, len(numbers) + np.arange(len(numbers)), numbers)
-
-
-def _leaves(points: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-    """Halve the points along random directions until the parts are small."""
-    depth = int(np.ceil(np.log2(len(points) / _LEAF_CASES)))
-    parts = [np.arange(len(points))]
-    for heights in random.normal(size=(depth, points.shape[1])) @ points.T:
-        ordered = (part[np.argsort(heights[part], kind="stable")] for part in parts)
-        parts = [half for part in ordered for half in np.array_split(part, 2)]
-    return parts
-
-
-def _least(distances: np.ndarray, count: int) -> Neighbours:
-    """The `count` least of each row in order, and their columns."""
-    columns = np.argpartition(distances, count - 1, axis=1)[:, :count]
-    least = np.take_along_axis(distances, columns, 1)
-    order = np.argsort(least, axis=1)
-    return np.take_along_axis(least, order, 1), np.take_along_axis(columns, order, 1)
-
-
-def _nearest_within(points: np.ndarray, count: int) -> Neighbours:
-    centred = points - np.median(points[:: len(points) // 8 + 1], axis=0)
-    norms, ones = np.einsum("ij,ij->i", centred, centred), np.ones(len(points))
-    # Their product is the squared distance, |x|² + |y|² - 2xy.
-    left, right = np.column_stack([norms, ones, -2 * centred]), np.vstack([ones, norms, centred.T])
-    # Each square carries its column in its last bits, as partition is faster than argpartition.
-    columns, column_bits = np.arange(len(points)), (1 << len(points).bit_length()) - 1
-    least = np.empty((len(points), count))
-    for top in range(0, len(points), _ROWS_IN_CACHE):
-        rows = slice(top, top + _ROWS_IN_CACHE)
-        squares = left[rows] @ right
-        bits = squares.view(np.int64)
-        bits &= ~column_bits
-        bits |= columns
-        np.fill_diagonal(squares[:, rows], np.inf)
-        squares.partition(count - 1)
-        least[rows] = np.sort(squares[:, :count])
-    nearest = least.view(np.int64) & column_bits
-    squares = (least.view(np.int64) - nearest).view(np.float64)
-    return np.sqrt(np.maximum(squares, 1e-13 * norms[:, None])), nearest  # less is rounding error
-
-
-def _neighbours(points: np.ndarray, count: int) -> Neighbours:
-    """The `count` nearest others of each point; approximate among many points."""
-    if len(points) <= _TREES * _LEAF_CASES:
-        return _nearest_within(points, count)
-    random, shape = np.random.default_rng(0), (len(points), count)
-    distances, indices = np.full(shape, np.inf), np.full(shape, -1)
-    for _ in range(_TREES):
-        for leaf in _leaves(points, random):
-            found, within = _nearest_within(points[leaf], count)
-            # Earlier neighbours that are in this leaf have been considered again.
-            earlier = np.where(np.isin(indices[leaf], leaf), np.inf, distances[leaf])
-            distances[leaf], kept = _least(np.hstack([earlier, found]), count)
-            indices[leaf] = np.take_along_axis(np.hstack([indices[leaf], leaf[within]]), kept, 1)
-    return distances, indices

@@ -29,4 +29,5 @@ def first_outside_group(
 def nearest_outside_group(job: Job, groups: np.ndarray, k: int, runtime: Runtime) -> Neighbours:
     """For a job of cases against themselves, the k nearest of each from other groups."""
     require_candidates(groups, k)
-    return engine.nearest(job, k, runtime, groups)
+    all_alone = np.bincount(groups).max() == 1
+    return engine.nearest(job, k, runtime, None if all_alone else groups)

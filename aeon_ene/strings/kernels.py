@@ -66,6 +66,8 @@ class Kernel:
         raise NotImplementedError
 
     def _by_blocks(self, count: int, block: Callable[[slice], np.ndarray]) -> np.ndarray:
+        if count <= _ROWS_AT_ONCE:  # gen_batches takes longer over its checks than a query does
+            return block(slice(count)).astype(float)
         result = np.empty((count, len(self.references)))
         for rows in gen_batches(count, _ROWS_AT_ONCE):
             result[rows] = block(rows)
