@@ -193,6 +193,11 @@ def test_a_map_keeps_the_order_of_its_items():
     assert list(engine.map(task, None, range(9), Runtime(n_jobs=2), 1e9)) == list(range(9))
 
 
+def test_most_references_may_be_single_samples():
+    X = [*naive.walks(0, 30, 1), *naive.walks(1, 5, 40)]
+    check(X, list(naive.walks(2, 9, 30)), 1, "dtw", window=0.1)
+
+
 @pytest.mark.parametrize("length", [60, (50, 150)])
 def test_a_band_rules_out_most_pairs(length, monkeypatch):
     counts, compute = [], elastic.PairKernel.__call__

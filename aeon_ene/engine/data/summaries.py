@@ -74,7 +74,11 @@ def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Re
     pieces = max(min(useful, cells // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
     pieces = pieces if corner == CORNER else pieces // 2
     pieces = ceil_div(usual, max(round(usual / pieces), 1))
-    levels = pieces if share > _GLOBAL else 2 if usual >= 2 * pieces - 1 else 1
+    levels = 1
+    if share > _GLOBAL:
+        levels = pieces
+    elif pieces > 1 and usual >= 2 * pieces - 1:
+        levels = 2
     stretches = pieces // levels
     heaviest, slack = int(_power_of_two(ceil_div(longest, stretches))), 0.0
     if heaviest > 1:
