@@ -11,7 +11,7 @@ from sklearn import metrics
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from aeon_ene import ENEPlusClassifier, FastKNeighborsClassifier
-from aeon_ene.benchmarking.evaluation import held_out_parts
+from aeon_ene.benchmarking.evaluation import cross_validate, held_out_parts
 from aeon_ene.cli import main
 from aeon_ene.datasets import read_table
 from aeon_ene.datasets.writing import as_cell, from_cell
@@ -177,6 +177,13 @@ def test_no_cell_is_a_formula(text, cell):
 
 
 @pytest.mark.filterwarnings("default")
+def test_two_groups_are_enough_to_evaluate_and_one_to_fit():
+    parts = [np.arange(12), np.arange(12, 24)]
+    found = cross_validate(ENEPlusClassifier(), X, Y, np.arange(24) // 12, parts)
+    expected = ENEPlusClassifier().fit(X[12:], Y[12:]).predict_proba(X[:12])
+    np.testing.assert_array_equal(found.probabilities[:12], expected)
+
+
 def test_evaluate_keeps_copies_in_one_fold(run):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 20))).assign(kind=[0, 1] * 30)
     pd.concat([noise, noise]).to_csv("twice.csv", index=False)

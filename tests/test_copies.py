@@ -12,10 +12,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from aeon_ene import (
+    EAIWClassifier,
     ENEClassifier,
     FastElasticEnsemble,
     FastKNeighborsClassifier,
     FastKNeighborsRegressor,
+    ShapeletEvidenceClassifier,
 )
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.testing import aeon_estimators
@@ -110,6 +112,23 @@ def test_copies_change_nothing_in_ene(params):
     assert once.error_rates_.any() and once.window_ == twice.window_
     np.testing.assert_allclose(twice.error_rates_, once.error_rates_)
     np.testing.assert_allclose(found[::2], expected)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_copies_do_not_raise_the_weights_of_intervals_or_channels(noise):
+    cases, flips = naive.walks(0, 60, 16, 2), np.arange(60) % 2
+    thrice = noisy(cases.repeat(3, 0), noise), flips.repeat(3)
+    expected = EAIWClassifier().fit(cases, flips).weights_
+    np.testing.assert_allclose(EAIWClassifier().fit(*thrice).weights_, expected, atol=20 * noise)
+    sources = ShapeletEvidenceClassifier(n_estimators=50).fit(*thrice)._sources
+    assert max(source.accuracy for source in sources) < 0.72
+
+
+def test_a_fold_may_leave_one_class_to_train_on():
+    groups = np.arange(30) // 10
+    labels = np.array(["a", "a", "b"])[groups]
+    found = EAIWClassifier().fit_predict_proba(SHORT, labels, groups=groups)
+    np.testing.assert_array_equal(found[20:], [[1, 0]] * 10)
 
 
 def test_ene_learns_its_window_and_error_rates_by_group():

@@ -15,15 +15,15 @@ def literal_hits(X, y, a, b):
     return (y[naive.neighbours(gaps, 1, leave_out=True)[1][:, 0]] == y).sum()
 
 
-def literal(X, y, queries):
+def literal(X, y, queries, tested):
     X, queries = naive.z_normalised(X), naive.z_normalised(queries)
     length, intervals, weights = X.shape[2], [], []
     votes = np.zeros((len(queries), y.max() + 1))
     for a in range(length - 1):
-        hits = [literal_hits(X, y, a, b) for b in range(a + 1, length)]
+        hits = [literal_hits(X[tested], y[tested], a, b) for b in range(a + 1, length)]
         b = a + 1 + np.argmax(hits)
         intervals.append((a, b))
-        weights.append(max(hits) / len(y))
+        weights.append(max(hits) / len(tested))
         nearest = naive.pairwise(queries[:, :, a : b + 1], X[:, :, a : b + 1], "dtw").argmin(axis=1)
         votes[np.arange(len(queries)), y[nearest]] += weights[-1]
     return intervals, weights, votes / votes.sum(axis=1, keepdims=True)
@@ -35,10 +35,10 @@ def literal(X, y, queries):
 def test_both_stages(length, channels, n_jobs, monkeypatch):
     monkeypatch.setattr(workers, "SMALL_JOB", 0)
     X, queries = naive.walks(0, 21, length + 1, channels), naive.walks(1, 5, length + 1, channels)
-    X[4] = X[9] = X[2]  # ties between classes
+    X[4] = X[9] = X[2]  # copies, and ties between classes
     y = np.arange(21) % 3
     model = EAIWClassifier(n_jobs=n_jobs).fit(X, y)
-    intervals, weights, probabilities = literal(X, y, queries)
+    intervals, weights, probabilities = literal(X, y, queries, np.delete(range(21), [4, 9]))
     np.testing.assert_array_equal(model.intervals_, intervals)
     np.testing.assert_allclose(model.weights_, weights)
     np.testing.assert_allclose(model.predict_proba(queries), probabilities)

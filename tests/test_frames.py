@@ -229,6 +229,18 @@ def test_time_in_the_channel_axis():
         distance(np.ones((6, 1)), np.ones((6, 9)), "dtw")
 
 
+def test_padding_along_the_channels_is_called_a_transpose():
+    padded = naive.walks(0, 12, 30, 2).transpose(0, 2, 1).copy()
+    padded[4, 25:] = np.nan
+    with pytest.raises(ValueError, match="case 4 .* Transpose each series"):
+        knn().fit(padded, y)
+
+
+def test_labels_may_be_numpys_strings_of_any_length():
+    labels = np.array(["a", "bb"] * 6, np.dtypes.StringDType())
+    assert knn().fit(X, labels).predict(X).tolist() == labels.tolist()
+
+
 def test_trailing_nan_is_called_padding():
     padded = X.copy()
     padded[4, :, 6:] = np.nan
@@ -261,6 +273,7 @@ def test_labels_in_any_container(make, labels):
         (WORDS.label.where(np.arange(12) != 7), "y is missing for case 7"),
         ([*"abababababa", np.nan], "y is missing for case 11"),
         (np.array([1, "1"] * 6, object), "mixes text and numbers"),
+        ([1, "1"] * 6, "mixes text and numbers"),
         (y + 0.5, "use a regressor"),
         (np.zeros(12), "at least 2 unique labels"),
         (np.c_[y, y], "1-dimensional"),

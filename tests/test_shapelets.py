@@ -102,7 +102,9 @@ def test_the_papers_form():
 
 def test_each_tree_fits_its_bag_and_is_scored_on_the_rest():
     features, y = naive.walks(3, 40, 6)[:, 0].astype(np.float32), np.arange(40) % 3
-    trees, accuracy = grow_forest(features, y, 7, np.random.RandomState(0), [False])
+    trees, accuracy = grow_forest(
+        features, y, np.arange(len(y)), 7, np.random.RandomState(0), [False]
+    )
 
     def descend(node, case):
         if trees.feature[node] < 0:
@@ -123,7 +125,9 @@ def test_each_tree_fits_its_bag_and_is_scored_on_the_rest():
 def test_trees_split_on_the_features_that_carry_information():
     y, features = np.arange(60) % 2, np.random.default_rng(0).normal(size=(60, 400))
     features[:, :40] = y[:, None]
-    trees, _ = grow_forest(features.astype(np.float32), y, 50, np.random.RandomState(0), [False])
+    trees, _ = grow_forest(
+        features.astype(np.float32), y, np.arange(len(y)), 50, np.random.RandomState(0), [False]
+    )
     assert np.mean(trees.feature[trees.roots] < 40) > 0.7  # a blind choice would give 0.15
 
 

@@ -139,6 +139,15 @@ def test_far_from_the_data_probabilities_fall_back_to_the_priors(model):
 
 
 @each_stack
+@pytest.mark.parametrize("factor", [0, 1e-3])
+def test_a_query_far_quieter_than_any_class_falls_back_to_the_priors(model, factor):
+    X, y = load_basic_motions("train")  # the quiet class is nearer to zeros than to the others
+    model = model.clone().fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(factor * X), 0.25, atol=0.01)
+    assert model.predict_proba(X).max(axis=1).mean() > 0.9
+
+
+@each_stack
 @pytest.mark.parametrize("jitter", [0, 0.01])
 def test_copies_do_not_make_coin_flips_look_learnable(model, jitter):
     random = np.random.default_rng(0)

@@ -130,7 +130,8 @@ def prepared(
 def fitted(
     classifier: BaseClassifier, X: Series, y: np.ndarray, groups: np.ndarray | None
 ) -> BaseClassifier:
-    """A fitted copy, which is told of the groups if it has a use for them."""
-    if groups is not None and "groups" in signature(classifier.fit).parameters:
+    """A fitted copy, which is told of the groups if it takes them and there are several."""
+    several = groups is not None and len(np.unique(groups)) > 1
+    if several and "groups" in signature(classifier.fit).parameters:
         return clone(classifier).fit(X, y, groups=groups)
     return clone(classifier).fit(X, y)

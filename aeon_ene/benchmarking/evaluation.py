@@ -13,6 +13,7 @@ from aeon_ene.datasets.series import Series
 from aeon_ene.datasets.text import listed
 from aeon_ene.estimators.cases import select
 from aeon_ene.estimators.copies import group_copies
+from aeon_ene.estimators.estimates import held_out_probabilities
 from aeon_ene.estimators.sampling import stratified_parts
 
 
@@ -66,14 +67,13 @@ def cross_validate(
     parts: Iterable[np.ndarray],
 ) -> Predictions:
     """Each part as predicted by a model that was fitted, from the start, to the other parts."""
+
+    def answer(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
+        model = fitted(
+            classifier, select(X, kept), y[kept], None if groups is None else groups[kept]
+        )
+        return class_probabilities(model, select(X, held), np.unique(y[kept]))
+
     classes, truth = np.unique(y, return_inverse=True)
-    probabilities = np.zeros((len(y), len(classes)))
-    for held in parts:
-        kept = np.delete(np.arange(len(y)), held)
-        if len(np.unique(truth[kept])) == 1:  # aeon refuses to fit a single class
-            probabilities[held, truth[kept[0]]] = 1
-            continue
-        kept_groups = None if groups is None else groups[kept]
-        model = fitted(classifier, select(X, kept), y[kept], kept_groups)
-        probabilities[held] = class_probabilities(model, select(X, held), classes)
+    probabilities = held_out_probabilities(y, classes, parts, answer)
     return Predictions(classes.tolist(), truth, probabilities.argmax(axis=1), probabilities)

@@ -8,6 +8,7 @@ from aeon_ene.engine import Collection, Job, Runtime, collect, interval_hits
 from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Series, median_length, resampled, z_normalised
 from aeon_ene.estimators.classifier import EngineClassifier
+from aeon_ene.estimators.copies import group_copies, one_of_each
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.measures.checks import number, one_of
 
@@ -26,8 +27,8 @@ class EAIWClassifier(EngineClassifier):
     """A weighted vote of 1-NN DTW on intervals, one for each start point.
 
     The weight of an interval is the leave-one-out accuracy of 1-NN ED on it, and each start point
-    keeps its best interval, the shortest among equals. Series of unequal length are resampled to
-    the median training length.
+    keeps its best interval, the shortest among equals. Copies and near copies count as one case in
+    these accuracies. Series of unequal length are resampled to the median training length.
 
     Parameters
     ----------
@@ -82,14 +83,14 @@ class EAIWClassifier(EngineClassifier):
         if median_length(X) < 2:
             raise ValueError("an interval needs 2 samples, but the series of X have 1")
 
-    def _normalising_hurts(self, raw: np.ndarray, normalised: np.ndarray) -> bool:
+    def _normalising_hurts(self, raw: np.ndarray, y: np.ndarray) -> bool:
         """A sign test, at two standard errors, of 1-NN ED by leave-one-out on each."""
 
         def wrong(X: np.ndarray) -> np.ndarray:
             job = Job(resolve("squared", {}), collect(X, "X"))
-            return self.y_[engine.nearest(job, 1, self._runtime).indices[:, 0]] != self.y_
+            return y[engine.nearest(job, 1, self._runtime).indices[:, 0]] != y
 
-        before = wrong(normalised)
+        before = wrong(z_normalised(raw))
         if before.sum() <= 4:  # mending all of them would not pass the test
             return False
         after = wrong(raw)
@@ -100,23 +101,24 @@ class EAIWClassifier(EngineClassifier):
         return z_normalised(X) if self.normalised_ else X
 
     def _fit(self, X: Series, y: np.ndarray) -> "EAIWClassifier":
+        tested = one_of_each(group_copies(X, y))
         X, self.y_ = resampled(X, median_length(X)), np.searchsorted(self.classes_, y)
-        normalised, self.normalised_ = z_normalised(X), bool(self.normalise)
+        self.normalised_, self._tested = bool(self.normalise), len(tested)
         if self.normalise == "auto":
-            self.normalised_ = not self._normalising_hurts(X, normalised)
-        self.X_ = normalised if self.normalised_ else X
+            self.normalised_ = not self._normalising_hurts(X[tested], self.y_[tested])
+        self.X_ = z_normalised(X) if self.normalised_ else X
         with self._progress.stage("fit"):
-            hits = interval_hits(collect(self.X_, "X"), self.y_, self._runtime)
+            hits = interval_hits(collect(self.X_[tested], "X"), self.y_[tested], self._runtime)
         starts = np.arange(len(hits) - 1)
         ends = np.triu(hits + 1, 1)[:-1].argmax(axis=1)
         self.intervals_ = np.column_stack([starts, ends])
-        self.weights_ = hits[starts, ends] / len(y)
+        self.weights_ = hits[starts, ends] / len(tested)
         return self
 
     def _predict_proba(self, X: Series) -> np.ndarray:
         queries = self._prepared(X)
         # Whole numbers of cases add up exactly, in any order, so tied classes stay tied.
-        amounts = np.rint(self.weights_ * len(self.y_))
+        amounts = np.rint(self.weights_ * self._tested)
         amounts = (amounts / 2.0 ** np.frexp(amounts.max())[1]) ** self.power
         amounts = amounts if amounts.any() else shares(amounts)
         members = [(a, b) for a, b in self.intervals_[amounts > 0].tolist()]

@@ -75,14 +75,8 @@ class ENEPlusClassifier(TakesGroupsAndWeights, StackedEstimator, EngineClassifie
         verbose: int = 0,
         class_weight: str | dict[object, float] | None = None,
     ):
-        self.members = members
-        self.max_references = max_references
-        self.n_jobs = n_jobs
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
         self.class_weight = class_weight
-        super().__init__()
+        super().__init__(members, max_references, n_jobs, device, random_state, verbose)
 
     def _case_weights(self, y: np.ndarray, sample_weight: np.ndarray | None) -> np.ndarray:
         codes = np.searchsorted(self.classes_, y)
@@ -92,7 +86,7 @@ class ENEPlusClassifier(TakesGroupsAndWeights, StackedEstimator, EngineClassifie
                 number(f"class_weight[{label!r}]", factor, 0)
             factors = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
             weights = weights * factors[codes]
-        elif self.class_weight == "balanced":
+        elif isinstance(self.class_weight, str) and self.class_weight == "balanced":
             totals = np.bincount(codes, weights)
             weights = weights / np.where(totals > 0, totals, 1)[codes]
         elif self.class_weight is not None:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from aeon.base import BaseCollectionEstimator
+from aeon.base import BaseAeonEstimator, BaseCollectionEstimator
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
@@ -208,6 +208,11 @@ class EngineEstimator(Storable, BaseCollectionEstimator):
     def get_metadata_routing(self) -> MetadataRequest:
         """What scikit-learn may route to this estimator. aeon's estimators refuse to say."""
         return BaseEstimator.get_metadata_routing(self)
+
+    @classmethod
+    def _get_default_requests(cls) -> MetadataRequest:
+        """Before 1.8, scikit-learn finds the requests by this hook, which aeon leaves empty."""
+        return super(BaseAeonEstimator, cls)._get_default_requests()
 
 
 class TakesGroups(EngineEstimator):

@@ -56,7 +56,7 @@ def group_copies(
     if len(X) in _SCREENED and not _may_have_copies(Points(_as_rows(X))):
         return alone
     equal = _number_equal_cases(X)
-    distinct = np.unique(equal, return_index=True)[1]
+    distinct = one_of_each(equal)
     near = _number_near_copies(X if len(distinct) == len(X) else select(X, distinct))
     if near.max() + 1 == len(X):
         return alone
@@ -68,6 +68,11 @@ def group_copies(
     copies[flat] = -1 - flat
     joined = _components(np.arange(len(X)).repeat(2), _first_of(copies, alone), len(X))
     return pd.factorize(joined)[0] if joined.any() else alone  # one group would leave no others
+
+
+def one_of_each(groups: np.ndarray) -> np.ndarray:
+    """The first case of each group, in order."""
+    return np.sort(np.unique(groups, return_index=True)[1])
 
 
 def _is_flat(X: Series) -> np.ndarray:

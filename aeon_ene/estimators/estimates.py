@@ -1,5 +1,6 @@
 """Predictions for the training cases, each from a model that did not see it."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -46,3 +47,23 @@ def spread(probabilities: np.ndarray, seen: np.ndarray, classes: np.ndarray) -> 
     full = np.zeros((len(probabilities), len(classes)))
     full[:, np.searchsorted(classes, seen)] = probabilities
     return full
+
+
+def held_out_probabilities(
+    y: np.ndarray,
+    classes: np.ndarray,
+    parts: Iterable[np.ndarray],
+    answer: Callable[[np.ndarray, np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """For each case, the probability of each of `classes`, from a fit without that case's part.
+
+    ``answer(kept, held)`` fits to the cases `kept`, and gives the probabilities of those `held`.
+    """
+    result = np.zeros((len(y), len(classes)))
+    for held in parts:
+        kept = np.delete(np.arange(len(y)), held)
+        seen = np.unique(y[kept])
+        # aeon refuses to fit a single class.
+        found = answer(kept, held) if len(seen) > 1 else np.ones((len(held), 1))
+        result[held] = spread(found, seen, classes)
+    return result

@@ -98,6 +98,7 @@ def _stack(old: State, references: np.ndarray, labels: np.ndarray) -> State:
         "intercepts": fit["intercepts"],
         "penalty": fit["penalty"],
         "isolation": None,
+        "floor": None,
         "calibration": {
             "sharpness": fit["sharpness"],
             "biases": np.zeros(classes),
@@ -159,6 +160,11 @@ def _ene_plus(state: State) -> None:
     state["channel_weights_"] = np.ones(channels)
 
 
+def _eaiw(state: State) -> None:
+    if "y_" in state:
+        state["_tested"] = len(state["y_"])
+
+
 def _knn(state: State) -> None:
     state.pop("_cases", None)
 
@@ -188,6 +194,7 @@ def _sampled_kmeans(state: State) -> None:
 
 
 _UPGRADES: dict[str, Callable[[State], None]] = {
+    "EAIWClassifier": _eaiw,
     "ENEClassifier": _ene,
     "ENEPlusClassifier": _ene_plus,
     "FastKNeighborsClassifier": _knn,

@@ -13,16 +13,16 @@ from aeon_ene.datasets.frames import in_case_order
 from aeon_ene.estimators.base import EngineEstimator
 from aeon_ene.estimators.cases import Series, select
 from aeon_ene.estimators.copies import group_copies
-from aeon_ene.estimators.estimates import DEFAULT_FOLDS, splits, spread
+from aeon_ene.estimators.estimates import DEFAULT_FOLDS, held_out_probabilities, splits
 from aeon_ene.estimators.targets import as_weights, count_of
 
 Metric = str | Callable[..., float]
 
 
-def _of_cases(per_case: dict[str, np.ndarray], kept: np.ndarray) -> dict[str, np.ndarray]:
+def _keywords_for(kept: np.ndarray, per_case: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The keywords of `fit` for some of the cases. One group leaves none to validate on."""
     part = {name: values[kept] for name, values in per_case.items()}
-    if "groups" in part and np.ptp(part["groups"]) == 0:
+    if "groups" in part and len(np.unique(part["groups"])) == 1:
         del part["groups"]
     return part
 
@@ -73,13 +73,22 @@ class SupervisedEstimator(EngineEstimator):
         folds = splits(y, cv_size, together, stratified=is_classifier(self))
         taken = inspect.signature(self.fit).parameters
         for_fit = {name: values for name, values in per_case.items() if name in taken}
-        model, parts = self.clone(getattr(self, "random_state", None)), []
-        for kept, held in self._progress.steps(folds, "folds"):
-            model.fit(select(X, kept), y[kept], **_of_cases(for_fit, kept))
-            found = getattr(model, method)(select(X, held))
-            parts.append(spread(found, model.classes_, self.classes_) if found.ndim == 2 else found)
+        model = self.clone(getattr(self, "random_state", None))
+
+        def answer(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
+            model.fit(select(X, kept), y[kept], **_keywords_for(kept, for_fit))
+            return (model.predict_proba if is_classifier(self) else model.predict)(select(X, held))
+
+        steps = self._progress.steps(folds, "folds")
+        if is_classifier(self):
+            found = held_out_probabilities(y, self.classes_, (held for _, held in steps), answer)
+            found = self.classes_[found.argmax(axis=1)] if method == "predict" else found
+        else:
+            found = np.empty(len(y))
+            for kept, held in steps:
+                found[held] = answer(kept, held)
         self._fit(X, y, **for_fit)
-        return np.concatenate(parts)[np.concatenate([held for _, held in folds]).argsort()]
+        return found
 
     def _score(
         self,

@@ -17,6 +17,8 @@ def _one_for_each(values: object, name: str, count: int) -> np.ndarray:
     if values is None:
         raise TypeError(f"{name} must have a value for each case, got None")
     vector = np.array(values)
+    if vector.dtype.kind == "T":  # NumPy's strings of any length, which scikit-learn cannot take
+        vector = vector.astype(object)
     if vector.ndim == 2 and vector.shape[1] == 1:
         vector = vector[:, 0]
     if vector.ndim != 1:
@@ -31,7 +33,9 @@ def _one_for_each(values: object, name: str, count: int) -> np.ndarray:
 
 
 def as_labels(y: object, count: int) -> np.ndarray:
-    labels = _one_for_each(y, "y", count)
+    # NumPy would turn the numbers in a list with text into text.
+    is_mixed = isinstance(y, list) and len({isinstance(label, str) for label in y}) > 1
+    labels = _one_for_each(np.array(y, object) if is_mixed else y, "y", count)
     if labels.dtype == object and not all(isinstance(label, str) for label in labels):
         if any(isinstance(label, str) for label in labels):
             raise TypeError("y mixes text and numbers; convert it with y.astype(str)")

@@ -1,10 +1,8 @@
 """ENEPlus for a continuous target."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from aeon_ene.estimators.base import ANY_SERIES, Seed, TakesGroupsAndWeights
+from aeon_ene.estimators.base import ANY_SERIES, TakesGroupsAndWeights
 from aeon_ene.estimators.cases import Series
 from aeon_ene.estimators.copies import group_copies
 from aeon_ene.estimators.regressor import EngineRegressor
@@ -18,22 +16,8 @@ from aeon_ene.similarity.supervision import Supervision
 class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor):
     """Kernel ridge regression on the similarities of `ENEPlusClassifier`.
 
-    Parameters
-    ----------
-    members : sequence of str, optional
-        Names from the manual's table of members; by default, the classifier's, "values",
-        "peaks" and "summary".
-    max_references : int or None, default=2000
-        Similarities are taken to a sample of at most this many training cases. Every case trains
-        the ridge, so past this size time and memory grow linearly.
-    n_jobs : int, default=1
-        CPU threads; -1 uses every core.
-    device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
-        Where warping distances are computed.
-    random_state : int, RandomState or None, default=0
-        Draws the references and the shapelets.
-    verbose : int, default=0
-        Show a progress bar.
+    It takes the classifier's parameters, but for `class_weight`. Its default `members` are the
+    classifier's, and also "values", "peaks" and "summary".
 
     Attributes
     ----------
@@ -55,23 +39,6 @@ class ENEPlusRegressor(TakesGroupsAndWeights, StackedEstimator, EngineRegressor)
 
     _tags = {**ANY_SERIES, "capability:train_estimate": True, "algorithm_type": "distance"}
     _default_members = (*DEFAULT, "values", "peaks", "summary")
-
-    def __init__(
-        self,
-        members: Sequence[str] | None = None,
-        max_references: int | None = 2000,
-        n_jobs: int = 1,
-        device: str = "cpu",
-        random_state: Seed = 0,
-        verbose: int = 0,
-    ):
-        self.members = members
-        self.max_references = max_references
-        self.n_jobs = n_jobs
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
-        super().__init__()
 
     def _fit(
         self,

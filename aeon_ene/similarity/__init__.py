@@ -7,7 +7,8 @@ From series to a prediction:
 - `members` takes the distance between two such views, and `resampling` corrects a query's view.
 - `blend` adds the members' distances up to one similarity, a kernel.
 - `ridge` regresses on that kernel, and `calibration` turns its scores into probabilities.
-- `stacking` joins the last three, for the members of ENEPlus or any others.
+- `quietness` finds the queries that distances would wrongly take for ordinary.
+- `stacking` joins the last four, for the members of ENEPlus or any others.
 - `estimator` is what the three estimators share, and `explanations` traces a prediction.
 
 `supervision` holds the targets, groups and weights, and `kernels` the compiled loops.

@@ -72,6 +72,15 @@ def shrinkage(tuned: Tuned) -> float:
     return float(max(1 - _FREEDOM / groups * error / explained, 0))
 
 
+def usual_isolation(known: Supervision, isolation: np.ndarray) -> float:
+    """The isolation that nine in ten cases of the most scattered class stay under."""
+    strata, isolation = known.strata[known.weights > 0], isolation[known.weights > 0]
+    return max(
+        float(np.quantile(isolation[strata == code], 0.9, method="lower"))
+        for code in np.unique(strata)
+    )
+
+
 def calibrate(tuned: Tuned, known: Supervision, isolation: np.ndarray) -> Calibration:
     """Fit to the left-out scores, and to each training case's distance from other groups.
 
@@ -84,8 +93,5 @@ def calibrate(tuned: Tuned, known: Supervision, isolation: np.ndarray) -> Calibr
     else:
         sharpness, biases = 4 + 3 * np.log(classes), np.zeros(classes)
     priors = np.bincount(known.strata, known.weights, classes) / known.weights.sum()
-    usual = max(
-        np.quantile(isolation[used & (known.strata == code)], 0.9, method="lower")
-        for code in np.flatnonzero(priors)
-    )
-    return Calibration(float(sharpness), biases, priors, float(usual) or np.inf)
+    usual = usual_isolation(known, isolation) or np.inf
+    return Calibration(float(sharpness), biases, priors, usual)

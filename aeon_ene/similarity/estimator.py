@@ -66,6 +66,23 @@ class StackedEstimator(SimilarityEstimator):
 
     _records = {"_stack": Stack}
 
+    def __init__(
+        self,
+        members: Sequence[str] | None = None,
+        max_references: int | None = 2000,
+        n_jobs: int = 1,
+        device: str = "cpu",
+        random_state: Seed = 0,
+        verbose: int = 0,
+    ):
+        self.members = members
+        self.max_references = max_references
+        self.n_jobs = n_jobs
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
+
     def _fit_stack(self, X: Series, known: Supervision, trials: Trials, estimate: bool) -> Fitted:
         self._fit_members(X, known, check_random_state(self.random_state))
         with self._progress.stage("fit"):
@@ -78,8 +95,8 @@ class StackedEstimator(SimilarityEstimator):
     def novelty(self, X: object) -> np.ndarray:
         """For each query, the share of the training cases that are less unusual than it is.
 
-        A case is as unusual as its nearest reference is far, over all members. About one ordinary
-        query in twenty scores above 0.95.
+        A case is as unusual as its nearest reference is far, over all members, and more so if it is
+        far quieter than any class. About one ordinary query in twenty scores above 0.95.
         """
         queries = self._queries(X)
         with self._progress.stage("novelty"):

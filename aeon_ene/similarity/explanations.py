@@ -9,7 +9,14 @@ from aeon_ene.engine import Runtime
 from aeon_ene.estimators.cases import Series, resampled, select
 from aeon_ene.measures.checks import integer
 from aeon_ene.similarity.ridge import spectrum
-from aeon_ene.similarity.stacking import Distances, Stack, evaluate, in_batches, scores_of
+from aeon_ene.similarity.stacking import (
+    Distances,
+    Stack,
+    evaluate,
+    in_batches,
+    isolation_of,
+    scores_of,
+)
 from aeon_ene.similarity.views import even_starts
 
 _RIVALS = 6  # the cases of other classes that lend their samples to a query
@@ -30,9 +37,12 @@ def nearest_references(
     return indices, found
 
 
-def _predicted(stack: Stack, similarities: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
+def _predicted(
+    stack: Stack, X: Series, similarities: np.ndarray, remoteness: np.ndarray
+) -> np.ndarray:
     assert stack.calibration
-    return stack.calibration(scores_of(stack, similarities), remoteness.min(axis=1)).argmax(axis=1)
+    isolation = isolation_of(stack, X, remoteness)
+    return stack.calibration(scores_of(stack, similarities), isolation).argmax(axis=1)
 
 
 def _most_influential(
@@ -40,7 +50,7 @@ def _most_influential(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     stack, distances, inverse, targets, count = shared
     similarities, remoteness = stack.blend(distances(X, runtime))
-    predicted = _predicted(stack, similarities, remoteness)
+    predicted = _predicted(stack, X, similarities, remoteness)
     added = similarities @ inverse * targets[predicted]
     top = np.argsort(-added, axis=1, kind="stable")[:, :count]
     return predicted, top, np.take_along_axis(added, top, axis=1)
@@ -100,7 +110,8 @@ def importance(
     """How far the predicted class's lead falls when a span comes from a case of another class."""
     assert stack.calibration
     similarities, remoteness = stack.blend(distances(query[None], runtime))
-    (predicted,), (channels, length) = _predicted(stack, similarities, remoteness), query.shape
+    (predicted,) = _predicted(stack, query[None], similarities, remoteness)
+    channels, length = query.shape
     order = np.argsort(-similarities[0], kind="stable")
     rivals = order[stack.labels[order] != predicted][:_RIVALS]
     changes = resampled(select(references, rivals), length) - query

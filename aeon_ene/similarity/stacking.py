@@ -10,7 +10,8 @@ from aeon_ene.engine import Runtime, require_memory
 from aeon_ene.estimators.cases import Series, median_length, select
 from aeon_ene.measures.checks import integer
 from aeon_ene.similarity.blend import Blend, Merits, Trials, fit_blend
-from aeon_ene.similarity.calibration import Calibration, calibrate, shrinkage
+from aeon_ene.similarity.calibration import Calibration, calibrate, shrinkage, usual_isolation
+from aeon_ene.similarity.quietness import Floor
 from aeon_ene.similarity.ridge import Ridge, tune
 from aeon_ene.similarity.supervision import Supervision
 
@@ -34,6 +35,7 @@ class Stack(NamedTuple):
     penalty: float
     isolation: np.ndarray | None  # of the training cases, in order of size
     calibration: Calibration | None  # None in a regressor
+    floor: Floor | None
 
 
 class Fitted(NamedTuple):
@@ -103,6 +105,8 @@ def fit_stack(
         cases, others = np.split(others, [len(rows)])
         similarities[cases] = rows
         isolation[cases] = _isolation(remote, known.groups[cases], groups)
+    if (floor := Floor.of(X, known, usual_isolation(known, isolation))) is not None:
+        isolation = floor(X, isolation)
 
     ridge = Ridge(similarities, references, known)
     tuned, outputs = tune(ridge), known.targets.shape[1]
@@ -117,6 +121,7 @@ def fit_stack(
         tuned.penalty,
         np.sort(isolation[known.weights > 0]),
         calibration,
+        floor,
     )
     if not estimate:
         return Fitted(stack, merits, None)
@@ -129,18 +134,24 @@ def scores_of(stack: Stack, similarities: np.ndarray) -> np.ndarray:
     return np.einsum("qr,or->qo", similarities, stack.coefficients) + stack.intercepts
 
 
+def isolation_of(stack: Stack, X: Series, remoteness: np.ndarray) -> np.ndarray:
+    """How remote each query's nearest reference is; more if the query is unusually quiet."""
+    nearest = remoteness.min(axis=1)
+    return nearest if stack.floor is None else stack.floor(X, nearest)
+
+
 def _score_batch(
     shared: tuple[Stack, Distances], X: Series, runtime: Runtime
 ) -> tuple[np.ndarray, np.ndarray]:
     stack, distances = shared
     similarities, remoteness = stack.blend(distances(X, runtime))
-    return scores_of(stack, similarities), remoteness.min(axis=1)
+    return scores_of(stack, similarities), isolation_of(stack, X, remoteness)
 
 
 def evaluate(
     stack: Stack, distances: Distances, X: Series, runtime: Runtime
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The scores of each query, and its isolation: how remote its nearest reference is."""
+    """The scores of each query, and its isolation."""
     if len(X) == 1 and X[0].size <= _SAMPLES_INLINE:
         return _score_batch((stack, distances), X, runtime)
     parts = in_batches(_score_batch, (stack, distances), X, len(stack.references), runtime)

@@ -25,7 +25,7 @@ from aeon_ene.classification.voting import member_table, probabilities
 from aeon_ene.estimators.base import ANY_SERIES, EngineEstimator, Seed, TakesGroups
 from aeon_ene.estimators.cases import Cases, Series
 from aeon_ene.estimators.classifier import EngineClassifier
-from aeon_ene.estimators.copies import group_copies
+from aeon_ene.estimators.copies import group_copies, one_of_each
 from aeon_ene.estimators.estimates import estimate_labels, estimate_probabilities
 from aeon_ene.estimators.neighbors import share_cases
 from aeon_ene.estimators.sampling import stratified_parts, stratified_sample
@@ -217,7 +217,7 @@ class ENEClassifier(TakesGroups, EngineClassifier):
         if self.window != "auto":
             return {"window": float(self.window)}
         if only_copies and data.is_grouped:  # one of each will do, and allows the quicker search
-            data = data.subset(np.sort(np.unique(data.groups, return_index=True)[1]))
+            data = data.subset(one_of_each(data.groups))
         settings, groups = settings_grid("dtw", data.cases.X), data.shared_groups
         return best_setting("dtw", settings, data.cases, data.y, self._runtime, groups)[0]
 

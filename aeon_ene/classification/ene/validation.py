@@ -12,7 +12,7 @@ from aeon_ene.classification.neighbors import FastKNeighborsClassifier
 from aeon_ene.classification.voting import probabilities
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.estimators.classifier import EngineClassifier
-from aeon_ene.estimators.estimates import DEFAULT_FOLDS, spread
+from aeon_ene.estimators.estimates import DEFAULT_FOLDS, held_out_probabilities, spread
 from aeon_ene.estimators.sampling import stratified_parts
 
 
@@ -50,15 +50,12 @@ def cross_validated(
     member: BaseClassifier, data: Labelled, folds: Sequence[np.ndarray]
 ) -> np.ndarray:
     """The probabilities of each case from a copy of `member` that did not see its fold."""
-    result = np.zeros((len(data.y), len(data.classes)))
-    for held in folds:
-        kept = data.subset(np.delete(np.arange(len(data.y)), held))
-        seen = np.unique(kept.y)
-        found = np.ones((len(held), 1))  # aeon refuses to fit a single class
-        if len(seen) > 1:
-            found = probabilities(fit_member(member, kept.cases, kept.y), data.cases.subset(held))
-        result[held] = spread(found, seen, data.classes)
-    return result
+
+    def answer(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
+        fitted = fit_member(member, data.cases.subset(kept), data.y[kept])
+        return probabilities(fitted, data.cases.subset(held))
+
+    return held_out_probabilities(data.y, data.classes, folds, answer)
 
 
 def left_out(member: BaseClassifier, data: Labelled, random: np.random.RandomState) -> np.ndarray:

@@ -20,6 +20,7 @@ from aeon_ene.engine import require_memory
 from aeon_ene.estimators.base import ANY_SERIES
 from aeon_ene.estimators.cases import Series, at_least, lengths_of, median_length
 from aeon_ene.estimators.classifier import EngineClassifier
+from aeon_ene.estimators.copies import group_copies
 from aeon_ene.measures.checks import integer, one_of
 
 _QUERIES_AT_ONCE = 4096
@@ -115,7 +116,8 @@ class ShapeletEvidenceClassifier(EngineClassifier):
         )
         work = 30 * channels * int(lengths_of(X).sum()) * (self.n_shapelets or self._span**3)
         codes = np.searchsorted(self.classes_, y)
-        setup = Setup(codes, self._span, self.form == "list", self.n_shapelets, self.n_estimators)
+        groups, as_list = group_copies(X, codes), self.form == "list"
+        setup = Setup(codes, groups, self._span, as_list, self.n_shapelets, self.n_estimators)
         with self._progress.stage("fit"):
             sources = list(engine.map(fit_source, setup, items, self._runtime, work, channels))
         self._sources, self._labels = sources, y

@@ -81,14 +81,21 @@ def _grow(
 
 
 def grow_forest(
-    features: np.ndarray, y: np.ndarray, count: int, random: np.random.RandomState, halt: np.ndarray
+    features: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    count: int,
+    random: np.random.RandomState,
+    halt: np.ndarray,
 ) -> tuple[Trees, float]:
-    """The trees, and their out-of-bag accuracy.
+    """The trees, and their out-of-bag accuracy. A bag holds all of a group, or none.
 
     Every other tree sees only the first half of the features, the distances: positions help where
     series are aligned, and mislead where they are not.
     """
-    bags = np.array([random.permutation(len(y)) < int(BAG_SHARE * len(y)) for _ in range(count)])
+    choices = groups.max() + 1
+    ranks = (random.permutation(choices)[groups] for _ in range(count))
+    bags = np.array([rank < int(BAG_SHARE * choices) for rank in ranks])
     columns, xlogx = np.ascontiguousarray(features.T), xlogy(*[np.arange(len(y) + 1)] * 2)
     kinds, parts, root = (np.int32, np.int32, float, np.int32, np.int32, np.int32), [], 0
     for number, (bag, seed) in enumerate(zip(bags, random.randint(2**31 - 1, size=count))):

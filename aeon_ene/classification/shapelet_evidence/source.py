@@ -19,6 +19,7 @@ class Setup(NamedTuple):
     """What the fits of all channels share."""
 
     y: np.ndarray
+    groups: np.ndarray  # copies share a number
     longest: int
     as_list: bool
     n_shapelets: int | None
@@ -69,7 +70,9 @@ def fit_source(setup: Setup, channel: Channel, runtime: Runtime) -> Source:
         trees, order = grow_list(features[:, :count], y, y[candidates.case])
         accuracy = float((count_votes(trees, features, len(order)).argmax(axis=1) == y).mean())
     else:
-        trees, accuracy = grow_forest(features, y, setup.n_estimators, random, runtime.halt)
+        trees, accuracy = grow_forest(
+            features, y, setup.groups, setup.n_estimators, random, runtime.halt
+        )
     # Keep the shapelets that some node tests, and at least one.
     tests = trees.feature >= 0
     used = np.unique(trees.feature[tests] % count) if tests.any() else np.zeros(1, int)

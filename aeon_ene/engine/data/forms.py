@@ -13,7 +13,8 @@ from aeon_ene.engine.kernels.statistics import complexity, drain_entropy, levels
 
 def piecewise_means(X: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """The means, along the last axis, of the pieces that begin at the increasing `starts`."""
-    return np.add.reduceat(X, starts, axis=-1) / np.diff(starts, append=X.shape[-1])
+    stops = np.concatenate((starts[1:], X.shape[-1:]))  # np.diff takes longer than a small sum
+    return np.add.reduceat(X, starts, axis=-1) / (stops - starts)
 
 
 @kernel

@@ -184,15 +184,25 @@ def check_axes(
     warnings.warn(message, UserWarning, stacklevel=5)
 
 
+def _padding(missing: np.ndarray) -> int:
+    """How many samples at the end of a series are missing, if no others are; and otherwise 0."""
+    count = int(np.argmin(np.flip(missing.all(axis=0))))
+    return count if missing.sum() == count * len(missing) else 0
+
+
 def _missing_values_fault(case: np.ndarray | None) -> str:
     missing = np.atleast_2d(False if case is None else np.isnan(case))
     if missing.all():
         return "contains NaN and nothing else; drop it"
-    padding = int(np.argmin(np.flip(missing.all(axis=0))))
-    if padding and missing.sum() == padding * len(missing):
+    if padding := _padding(missing):
         return (
             f"contains NaN in its last {padding} samples, which is padding. Trim it, and pass a "
             "list of series of unequal length; aeon_ene.GapFiller does that"
+        )
+    if len(missing) > missing.shape[1] and _padding(missing.T):
+        return (
+            "contains NaN in its last channels, which looks like the padding of a series of shape "
+            "(time, channels). Transpose each series, and trim it with aeon_ene.GapFiller"
         )
     return "contains NaN; put aeon_ene.GapFiller in front, to fill gaps and trim padding"
 
