@@ -15,7 +15,7 @@ import numpy as np
 
 from aeon_ene.engine.jit.compiling import kernel, routine
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold, in_lanes
-from aeon_ene.engine.jit.tracing import Unrolled, traced
+from aeon_ene.engine.jit.tracing import Unrolled, Value, traced
 from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.measures.algebra import clip, maximum, minimum, where
 
@@ -25,10 +25,10 @@ MEAN, WEIGHT, LOW, HIGH, LEAST_HIGH, GREATEST_LOW, OUTLINE, FIELDS = range(8)
 class Recipe(NamedTuple):
     """How both sides of a job are summarised."""
 
-    block: int  # cases
-    corner: int  # samples at each end, which count towards no piece's mean or weight
-    pieces: int
-    levels: int = 1  # pieces in a stretch
+    block: Value  # cases
+    corner: Value  # samples at each end, which count towards no piece's mean or weight
+    pieces: Value
+    levels: Value = 1  # pieces in a stretch
     reach: int = 0  # pieces to either side that a piece can be matched with
     shortest: int = 0  # a series shorter than this bounds nothing
     heaviest: int = 0  # a piece of more samples than this bounds nothing
