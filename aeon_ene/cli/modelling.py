@@ -20,7 +20,7 @@ from aeon_ene.benchmarking.classifiers import fitted, named_classifiers, prepare
 from aeon_ene.benchmarking.evaluation import cross_validate, held_out_parts, validation_units
 from aeon_ene.benchmarking.scores import Predictions, class_probabilities
 from aeon_ene.datasets.series import Series
-from aeon_ene.datasets.tables import Reading, Table, read_columns, with_further_samples
+from aeon_ene.datasets.tables import Table, TableReading, read_columns, with_further_samples
 from aeon_ene.datasets.text import listed
 from aeon_ene.datasets.writing import as_cell, write_whole
 from aeon_ene.engine import Runtime, progress_bar, showing_progress
@@ -33,7 +33,7 @@ def _note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def _read(path: Path, table_options: dict[str, Any], whole_rows: bool = False) -> Reading:
+def _read(path: Path, table_options: dict[str, Any], whole_rows: bool = False) -> TableReading:
     """Read a table and say what it held. An error names options as the command line spells them.
 
     With `whole_rows`, the series of a wide table may go on past the columns that are named.
@@ -107,7 +107,7 @@ def _classifier(options: Namespace) -> tuple[str, BaseClassifier]:
     return name, prepared(classifier, 0, options.n_jobs, options.device)
 
 
-def _training_data(options: Namespace) -> tuple[Reading, Series, np.ndarray]:
+def _training_data(options: Namespace) -> tuple[TableReading, Series, np.ndarray]:
     if options.id is None and (options.time or options.in_order):
         raise ValueError("name the column that tells the recordings apart with --id")
     names = "id time label group channels ignore in_order time_format decimal".split()

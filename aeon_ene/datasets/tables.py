@@ -45,7 +45,7 @@ class Table(NamedTuple):
     channels: list[str]
 
 
-class Reading(NamedTuple):
+class TableReading(NamedTuple):
     """A table, what became of the columns with no role, and the count of jumps in time."""
 
     table: Table
@@ -175,7 +175,7 @@ def _read(
     in_order: bool,
     time_format: str | None,
     decimal: str | None,
-) -> Reading:
+) -> TableReading:
     texts = [name for role, name in roles.items() if role != "time" or time_format]
     wide = "time" not in roles and not in_order
     sheet = read_sheet(
@@ -213,7 +213,7 @@ def _read(
     labels, groups = per_recording.get("label"), per_recording.get("group")
     table = Table(X, labels, groups, recordings.ids, channel_names)
     left_out = pd.Index(free).difference(used, sort=False).tolist()
-    return Reading(table, used, left_out, recordings.jumps)
+    return TableReading(table, used, left_out, recordings.jumps)
 
 
 def read_columns(
@@ -225,7 +225,7 @@ def read_columns(
     time_format: str | None = None,
     decimal: str | None = None,
     **roles: str | None,
-) -> Reading:
+) -> TableReading:
     """`read_table`, for a caller that reports on the columns itself."""
     if not isinstance(source, str | PathLike | pd.DataFrame):
         raise TypeError(f"source must be a path or a DataFrame, got {type(source).__name__}")
