@@ -36,7 +36,9 @@ class Traits(NamedTuple):
     """What the search has to know of a back end."""
 
     sequential: bool  # `each` runs in order, on NumPy arrays, so a pair can serve both its ends
-    fewest_cells: int  # in a pair; below it, ranking a pair costs as much as computing it
+    fewest_cells: (
+        int  # in a pair of one channel; below it, ranking a pair costs as much as computing it
+    )
     cells_in_a_summary: int  # for each sample of a query; its row must have more, to repay it
     fewest_tile_cells: float  # below it, the rounds cost more than the whole tile
     fewest_screened_cells: float  # in a tile, to repay a second round of set-up

@@ -63,9 +63,13 @@ def _stretch(series: np.ndarray, length: int) -> np.ndarray:
 
 def resampled(X: Series, length: int) -> np.ndarray:
     """Every series at `length` samples."""
-    if isinstance(X, list):
-        return np.stack([_stretch(x, length) for x in X])
-    return _stretch(X, length)
+    if not isinstance(X, list):
+        return _stretch(X, length)
+    lengths, result = lengths_of(X), np.empty((len(X), len(X[0]), length))
+    for own in set(lengths.tolist()):
+        (alike,) = np.nonzero(lengths == own)
+        result[alike] = _stretch(np.array(select(X, alike)), length)
+    return result
 
 
 def at_least(X: Series, length: int) -> Series:

@@ -20,7 +20,7 @@ class CpuBackend:
     workspace = HOST
     traits = Traits(
         sequential=True,
-        fewest_cells=30,
+        fewest_cells=50,
         cells_in_a_summary=180,
         fewest_tile_cells=1e6,
         fewest_screened_cells=2e7,

@@ -20,6 +20,7 @@ from aeon_ene.engine.kernels.summaries import Recipe, summarise, summary_size
 from aeon_ene.measures.costs import Cost, SquaredCost
 
 _FEWEST_PIECES, _RANKING_PIECES = 16, 32
+_FEWEST_PIECES_OF_A_CHANNEL = 2  # among several, where pieces cost more than setting up the pair
 _PIECES_IN_A_RADIUS = 16  # finer ones would barely tighten the envelope
 _CELLS_FOR_A_PIECE = 100  # at least, so that bounds cost a few percent of the matrix
 _GLOBAL = 0.7  # a share within reach from which one envelope serves the whole series
@@ -71,7 +72,8 @@ def _recipe(job: Job, precision: np.finfo, cost: Cost | None, corner: int) -> Re
     useful = ceil(_PIECES_IN_A_RADIUS / max(share, 1 / usual))
     useful = max(useful, min(usual // _PIECES_IN_A_RADIUS, _RANKING_PIECES))
     cells = job.band_size[0] * usual**2 // job.y.longest**2  # of a usual pair
-    pieces = max(min(useful, cells // _CELLS_FOR_A_PIECE), _FEWEST_PIECES)
+    fewest = _FEWEST_PIECES if job.x.channels == 1 else _FEWEST_PIECES_OF_A_CHANNEL
+    pieces = max(min(useful, cells // _CELLS_FOR_A_PIECE), fewest)
     pieces = pieces if corner == CORNER else pieces // 2
     pieces = ceil_div(usual, max(round(usual / pieces), 1))
     levels = 1

@@ -140,12 +140,15 @@ def worth_pruning(traits: Traits, job: Job, height: int, width: int, k: int) -> 
     if job.metric.band is None or not job.metric.measure.accumulates:
         return False
     few_kept = 4 * k <= width and k <= max(job.cells // 8, 16)  # entering one moves up to k others
-    large = height * width * job.cells >= traits.fewest_tile_cells
+    bounded = job.metric.measure.least_cost(1) is not None  # if not, pairs are only abandoned
+    large = height * width * job.cells >= traits.fewest_tile_cells * (1 if bounded else 8)
+    # Channels multiply the cost of a bound, and distances over several spread less.
+    long = job.band_size[0] >= traits.fewest_cells * (1 if job.x.channels == 1 else 5)
     summary_cells = traits.cells_in_a_summary * (job.x.longest + _QUERY_SAMPLES) * job.x.channels
-    repaid = job.cells >= traits.fewest_cells and width * (job.cells + _PAIR_CELLS) >= summary_cells
+    repaid = width * (job.cells + _PAIR_CELLS) >= summary_cells
     # A block that mixes queries loads twice the samples, which many channels make the limit.
     wide = job.matrices > 1 or width >= min(4 * job.x.channels, 64)
-    return few_kept and large and repaid and wide
+    return few_kept and large and long and repaid and wide
 
 
 def _pruned_search(backend: Backend, job: Job, tile: Tile, known: Best, best: Best) -> None:
