@@ -12,7 +12,7 @@ from aeon_ene import engine
 from aeon_ene.classification.tuning import settings_grid
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 from aeon_ene.engine import Runtime
-from aeon_ene.engine.cpu import elastic, sieve
+from aeon_ene.engine.cpu import coarse, corners, elastic, sieve
 from aeon_ene.engine.cpu.backend import CpuBackend
 from aeon_ene.engine.data import margins
 from aeon_ene.engine.schedule import chain, grid, jobs, search, workers
@@ -31,9 +31,10 @@ def prune_even_small_jobs():
         patch.setattr(CpuBackend, "traits", CpuBackend.traits._replace(**eager))
         patch.setattr(search, "FEWEST_TO_SCREEN", 0)
         patch.setattr(chain, "FEWEST_SCREENED_CELLS", 0)
-        patch.setattr(sieve, "FEWEST_PAIRS", 0)
+        patch.setattr(sieve, "TRIALS_IN_A_LIST", 0)
+        patch.setattr(sieve, "SHORTEST_TO_COARSEN", 0)
         patch.setattr(sieve, "_SAVED", 1e9)
-        patch.setattr(sieve, "SMALLEST_CORNER", 8)
+        patch.setattr(corners, "SMALLEST_CORNER", 8)
         patch.setattr(workers, "SMALL_JOB", 0)
         yield
 
@@ -122,8 +123,19 @@ def test_hundreds_of_neighbours_among_ties(own, monkeypatch):
 def test_the_sieve_rules_out_pairs_whose_ends_differ():
     X = engine.collect(naive.walks(8, 40, 128), "X")
     job, (rows, columns) = engine.Job(resolve("dtw", {}), X), np.triu_indices(40, 1)
-    bounds = sieve.SievedPairs(job, np.float64, np.zeros(1, bool)).bounds(rows, columns)
+    bounds = corners.CornerBounds(job, np.float64, 32)(rows, columns, None)
     assert np.median(bounds / engine.matrix(job, Runtime())[rows, columns]) > 0.4
+
+
+def test_the_coarse_bound_is_tight_on_steps_and_close_on_smooth_series():
+    rows, columns = np.triu_indices(20, 1)
+    walks, no_cutoffs = naive.walks(8, 20, 30), np.full(len(rows), np.inf)
+    smooth = np.sin(np.linspace(0, 1, 403) * walks[:, :, -1:] + walks[:, :, :1])
+    for X, least in (walks.repeat(coarse.SPAN, axis=2), 0.999999), (smooth, 0.7):
+        job = engine.Job(resolve("dtw", {}), engine.collect(X, "X"))
+        bounds = coarse.CoarseBounds(job, np.float64, np.zeros(1, bool))(rows, columns, no_cutoffs)
+        shares = bounds / engine.matrix(job, Runtime())[rows, columns]
+        assert np.median(shares) > least and shares.max() <= 1
 
 
 def test_search_in_float32():
@@ -151,10 +163,10 @@ def test_a_bound_never_exceeds_its_distance(dtype, kind, band, seed, lengths, pa
     bounds, _, pitch = search.estimates_of(CpuBackend(np.zeros(1, bool)), job, tile, dtype)
     distances = engine.matrix(job, Runtime())[tile.rows][:, tile.columns]
     assert (bounds.reshape(12, pitch)[:, :12] <= distances).all()
-    second = sieve.SievedPairs(job, dtype, np.zeros(1, bool))
-    if second.corner:
-        bounds = second.bounds(tile.rows.repeat(12), np.tile(tile.columns, 12))
-        assert (bounds <= distances.ravel()).all()
+    pairs = tile.rows.repeat(12), np.tile(tile.columns, 12), distances.ravel().astype(float)
+    assert (corners.CornerBounds(job, dtype, 16)(*pairs) <= pairs[2]).all()
+    if min(job.x.shortest, job.y.shortest) >= coarse.SPAN:
+        assert (coarse.CoarseBounds(job, dtype, np.zeros(1, bool))(*pairs) <= pairs[2]).all()
 
 
 @pytest.mark.parametrize("method", ["dtw", "lcss", "cid"])

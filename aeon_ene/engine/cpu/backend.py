@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
-from aeon_ene.engine.backend import Traits
+from aeon_ene.engine.backend import Pairs, Traits
 from aeon_ene.engine.cpu.bounds import estimate_in_lanes
 from aeon_ene.engine.cpu.elastic import PairKernel, elastic_matrix
 from aeon_ene.engine.cpu.lockstep import lockstep_matrix
-from aeon_ene.engine.cpu.sieve import SievedPairs
+from aeon_ene.engine.cpu.sieve import sieved_pairs
 from aeon_ene.engine.data.collection import HOST
 from aeon_ene.engine.data.job import Job
 from aeon_ene.engine.data.tiles import Tile
@@ -52,5 +52,5 @@ class CpuBackend:
     def estimates(self, estimator: Estimator, tile: Tile) -> Estimates:
         return estimate_in_lanes(estimator, tile, self.halt)
 
-    def pairs(self, job: Job, tile: Tile, dtype: DTypeLike) -> SievedPairs:
-        return SievedPairs(job, dtype, self.halt)
+    def pairs(self, job: Job, tile: Tile, dtype: DTypeLike) -> Pairs:
+        return sieved_pairs(job, dtype, self.halt)

@@ -144,6 +144,14 @@ class Collection:
         return self._derive(forms.split, self.lengths.repeat(self.channels), 1, self.values.dtype)
 
     @_remembered
+    def ranges(self, span: int) -> "Collection":
+        """Of one channel, the least and the greatest of every `span` samples, as two channels.
+
+        The samples that are left over join the last span.
+        """
+        return self._derive(forms.ranges, self.lengths // span, 2, self.values.dtype, span)
+
+    @_remembered
     def levels(self, n_bins: int) -> "Collection":
         """Each channel quantised on its own range."""
         return self._derive(forms.quantise, self.lengths, self.channels, np.int8, n_bins)

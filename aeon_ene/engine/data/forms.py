@@ -57,6 +57,18 @@ def split(first: int, last: int, source: Layout, target: Layout) -> None:
 
 
 @kernel
+def ranges(first: int, last: int, source: Layout, target: Layout, span: int) -> None:
+    for case in range(first, last):
+        values, count = source.values[source.starts[case] :], target.lengths[case]
+        ends = target.values[target.starts[case] :]
+        for k in range(count):
+            low = high = values[k * span]
+            for t in range(k * span + 1, (k + 1) * span if k + 1 < count else source.lengths[case]):
+                low, high = min(low, values[t]), max(high, values[t])
+            ends[2 * k], ends[2 * k + 1] = low, high
+
+
+@kernel
 def quantise(first: int, last: int, source: Layout, target: Layout, n_bins: int) -> None:
     for case in range(first, last):
         series, length = series_of(source, case), source.lengths[case]
