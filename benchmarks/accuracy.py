@@ -47,9 +47,10 @@ CLASSIFIERS = {
 
 @cache
 def warm_up(label, channels):
-    """Kernels are compiled for each number of channels."""
-    X = walks(0, 30, 40, channels)
-    CLASSIFIERS[label]().fit(X, np.arange(30) % 2).predict_proba(X)
+    """Kernels are compiled for each number of channels, and some only for larger jobs."""
+    for count in 30, 150:
+        X = walks(0, count, 40, channels)
+        CLASSIFIERS[label]().fit(X, np.arange(count) % 2).predict_proba(X)
 
 
 def result(label, name, folder):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine import Memory, Symbol, compiled, fold, round_up, traced
+from aeon_ene.engine import VECTOR_BYTES, Memory, Symbol, compiled, fold, round_up, traced
 
 # A code has STEPS to a standard unit near 0. Past _KNEE units it grows as the square root, so that
 # outliers keep their order, up to 26 units, without ruling the distance.
 STEPS, _KNEE = 25, 1.0
 _LARGEST = 127
-_LANES = 16  # references in a block
+_LANES = VECTOR_BYTES // 4  # references in a block
 _QUERIES = 5  # that share each load of a block, with their sums in registers
 
 

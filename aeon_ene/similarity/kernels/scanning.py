@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine import Memory, Symbol, compiled, fold, routine, traced
+from aeon_ene.engine import VECTOR_BYTES, Memory, Symbol, compiled, fold, routine, traced
 from aeon_ene.measures.algebra import where
 
 Array = Any  # an ndarray in compiled code, and a `Memory` in traced code
@@ -19,7 +19,7 @@ Bank = Any  # a record of type `BANK`
 
 LANES = 16
 MOST_CHANNELS = 3  # of a bank
-_ROWS = 6  # windows at once; their sums fill the registers
+_ROWS = 6 * VECTOR_BYTES // 64  # windows at once; their sums fill the registers
 _FARTHEST = 1e3  # in standard units, so that one wild sample cannot drown the sums of the others
 _SAME_SOURCE = 4  # shapelets that are cut from one case
 _PROBES = 32  # windows of its source that a shapelet's threshold is estimated from
