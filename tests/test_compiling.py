@@ -3,6 +3,7 @@
 import platform
 import shutil
 import sys
+import textwrap
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
@@ -14,8 +15,7 @@ import pytest
 from numba.core.dispatcher import Dispatcher
 
 import aeon_ene
-from aeon_ene.distances import pairwise_distance
-from aeon_ene.engine import kernel
+from aeon_ene.engine import VECTOR_BYTES, kernel
 from aeon_ene.engine.jit import cache
 from aeon_ene.engine.kernels import best
 
@@ -208,32 +208,35 @@ def test_without_the_compiler_a_call_says_so_and_an_import_works(python):
     assert "NUMBA_DISABLE_JIT=1" in python(script, NUMBA_DISABLE_JIT="1")
 
 
-def test_the_lane_width_of_avx512_gives_the_same_bits(python, package_copy):
-    """LLVM splits a vector that is wider than the registers, so any processor can run it."""
-    edit(package_copy / "engine" / "jit" / "host.py", "else 64", "else 128")
-    script = """
+def test_the_lane_widths_of_avx2_and_avx512_give_the_same_bits(python, package_copy):
+    """LLVM splits a vector that is wider than the registers, so any processor can run both."""
+    other = 64 if VECTOR_BYTES == 128 else 128
+    host = package_copy / "engine" / "jit" / "host.py"
+    host.write_text(f"{host.read_text()}VECTOR_BYTES = {other}\n")
+    work = """
         import numpy as np
+        from aeon_ene import ENEPlusClassifier
         from aeon_ene.distances import distance, pairwise_distance
         from aeon_ene.engine.cpu.packing import lane_count
 
         random = np.random.default_rng(0)
         ragged = [random.normal(size=n) for n in range(20, 55)]
         equal = random.normal(size=(140, 150))
-        np.savez(
-            "results",
+        model = ENEPlusClassifier(["pattern_extremes", "level_matches"])
+        results = (
             pairwise_distance(ragged, method="dtw", window=0.2, dtype="float32"),
             pairwise_distance(equal, method="crd"),
             distance(equal[0], equal[1], "dtw"),
+            model.fit(equal[:70], equal[:70, 0] > 0).predict_proba(equal[70:]),
         )
-        print(lane_count(np.float64))
     """
-    assert python(script) == "16"
-    banded, crd, wide = np.load(package_copy.parent / "results.npz").values()
-    random = np.random.default_rng(0)
-    ragged, equal = [random.normal(size=n) for n in range(20, 55)], random.normal(size=(140, 150))
-    assert (banded == pairwise_distance(ragged, method="dtw", window=0.2, dtype="float32")).all()
-    assert (crd == pairwise_distance(equal, method="crd")).all()
-    assert wide == pairwise_distance(equal[:2], method="dtw")[0, 1]
+    saving = "    np.savez('results', *results); print(lane_count(np.int8))"
+    assert python(work + saving) == str(other)
+    here = {}
+    exec(textwrap.dedent(work), here)
+    saved = np.load(package_copy.parent / "results.npz").values()
+    for found, expected in zip(saved, here["results"], strict=True):
+        np.testing.assert_array_equal(found, expected)
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86")
