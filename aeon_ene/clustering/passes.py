@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from aeon_ene import engine
 from aeon_ene.clustering.medoids import k_medoids
 from aeon_ene.clustering.partitions import Data
+from aeon_ene.clustering.seeding import greedy_seeds
 from aeon_ene.engine import BadCaseError
 from aeon_ene.estimators.cases import Cases, Series, checked, resampled, select
 from aeon_ene.measures.catalogue import Metric, resolve
@@ -24,6 +25,7 @@ from aeon_ene.measures.catalogue import Metric, resolve
 _LEAST_FOR_A_MEAN, _LEAST_FOR_A_MEDOID = 20, 64
 _MOST_FOR_MEDOIDS = 1000  # cases on one side of a distance matrix
 _STARTS = 10  # of the search for the final centres
+_MOST_POOLED_ITERATIONS = 300
 _VALUES_AT_ONCE = 1 << 19  # in the second pass, so that a block stays in the cache
 _AUDITED = 1024  # cases that the second pass of a fit draws from all partitions together
 
@@ -86,11 +88,18 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _k_means(X: np.ndarray, weights: np.ndarray | None, k: int, **options: int) -> KMeans:
+def _k_means(
+    X: np.ndarray, weights: np.ndarray, k: int, starts: int, max_iter: int, seed: int
+) -> KMeans:
     """On one thread: partitions run side by side, and OpenMP's sums depend on the thread count."""
+    points = X.reshape(len(X), -1)
     checked_already = config_context(assume_finite=True, skip_parameter_validation=True)
     with checked_already, _thread_pools().limit(limits=1, user_api="openmp"):
-        return KMeans(k, **options).fit(X.reshape(len(X), -1), sample_weight=weights)
+        chosen = iter(greedy_seeds(points, weights, k, starts, np.random.default_rng(seed)))
+        model = KMeans(
+            k, init=lambda X, *_, **__: X[next(chosen)], n_init=starts, max_iter=max_iter
+        )
+        return model.fit(points, sample_weight=weights)
 
 
 @contextmanager
@@ -118,7 +127,7 @@ def summarise(setup: Setup, partition: Data, first: int) -> Summary:
     share, count = len(partition) / size, min(count, size)
     if setup.means:
         seed = int(random.integers(2**31))
-        found = _k_means(sample, None, count, n_init=1, max_iter=setup.max_iter, random_state=seed)
+        found = _k_means(sample, np.ones(size), count, 1, setup.max_iter, seed)
         centres = found.cluster_centers_.reshape(count, *sample.shape[1:])
         weights = share * np.bincount(found.labels_, minlength=count)
         means = Sample(centres, np.full(count, -1), weights)
@@ -142,7 +151,7 @@ def pool(
     if setup.means:
         points = joined([centres, *missed])
         means, starts = np.array(points.cases), min(_STARTS, len(points.cases) - k + 1)
-        found = _k_means(means, points.weights, k, n_init=starts, random_state=setup.seed)
+        found = _k_means(means, points.weights, k, starts, _MOST_POOLED_ITERATIONS, setup.seed)
         return found.cluster_centers_.reshape(k, *means.shape[1:]), None
     # A medoid is a poor stand-in for its cluster, so sampled cases judge, and are candidates too.
     random, most = np.random.default_rng(setup.seed), max(_MOST_FOR_MEDOIDS, k)
