@@ -7,7 +7,8 @@ import numpy as np
 from aeon.classification.distance_based import ProximityTree
 from aeon.utils.numba.stats import gini_gain
 
-from aeon_ene.engine import Collection, Runtime, cached_attribute, collect, small_matrix
+from aeon_ene import engine
+from aeon_ene.engine import Collection, Runtime, cached_attribute, collect, compiled
 from aeon_ene.plugin.acceleration.common import NEAR_TIE, REFUSALS, Cases, is_aeons, job_for
 
 # An exemplar for each label, the name of a distance, and its parameters.
@@ -34,24 +35,35 @@ class _View:
             return self.cases
 
 
-def _branches(splitter: Splitter, values: _View, slopes: _View) -> np.ndarray:
+@compiled
+def _nearest(matrix: np.ndarray, ratio: float) -> tuple[np.ndarray, np.ndarray]:
+    """The column of each row's least entry, and the rows with another within `ratio` of that."""
+    columns, close = np.zeros(len(matrix), np.int64), np.zeros(len(matrix), np.int64)
+    for row in range(len(matrix)):
+        for column in range(matrix.shape[1]):
+            if matrix[row, column] < matrix[row, columns[row]]:
+                columns[row] = column
+        for distance in matrix[row]:
+            close[row] += distance <= matrix[row, columns[row]] * ratio
+    return columns, np.nonzero(close > 1)[0]
+
+
+def _branches(splitter: Splitter, view: _View) -> np.ndarray:
     """For each case, the number of its nearest exemplar."""
     by_label, name, params = splitter
-    view = slopes if name in _ON_SLOPES else values
     name, X, exemplars = _ON_SLOPES.get(name, name), view.cases, list(by_label.values())
-    job = job_for(name, params, view.collected, exemplars)
+    alike = len({exemplar.shape for exemplar in exemplars}) == 1
+    job = job_for(name, params, view.collected, np.array(exemplars) if alike else exemplars)
     if job is None:  # as for "euclidean" on unequal lengths, where the tree relies on aeon's cut
-        matrix, unsure = np.empty((len(X), len(exemplars))), np.arange(len(X))
+        branches, unsure = np.empty(len(X), np.int64), np.arange(len(X))
     else:
-        matrix = small_matrix(job, Runtime())
-        close = matrix <= matrix.min(axis=1, keepdims=True) * NEAR_TIE
-        if name == "lcss" or np.count_nonzero(close) == len(X):  # LCSS counts exactly
-            return matrix.argmin(axis=1)
-        unsure = np.flatnonzero(close.sum(axis=1) > 1)
+        branches, unsure = _nearest(engine.matrix(job, Runtime()), NEAR_TIE)
+        if name == "lcss":  # which counts exactly
+            return branches
     aeons = getattr(aeon.distances, f"{name}_distance")
     for case in unsure:
-        matrix[case] = [aeons(X[case], exemplar, **params) for exemplar in exemplars]
-    return matrix.argmin(axis=1)
+        branches[case] = np.argmin([aeons(X[case], exemplar, **params) for exemplar in exemplars])
+    return branches
 
 
 def _purest(splits: list[np.ndarray], classes: np.ndarray, count: int) -> int:
@@ -79,14 +91,20 @@ def best_splitter(
     if not is_aeons(tree):
         return stock(tree, X, slopes, y, labels, random)
     members, spread = {label: np.flatnonzero(y == label) for label in labels}, None
-    splitters, splits, views = [], [], (_View(X), _View(slopes))
+    splitters: list[Splitter] = []
     for _ in range(tree.n_splitters):
         exemplars, name, params, spread = tree._get_candidate_splitter(
             X, slopes, random, members, spread
         )
         splitters.append((exemplars, name, params))
-        splits.append(_branches(splitters[-1], *views))
-    best = _purest(splits, np.searchsorted(labels, y), len(labels))
+    splits, classes, views = [], np.searchsorted(labels, y), (_View(X), _View(slopes))
+    for splitter in splitters:
+        splits.append(_branches(splitter, views[splitter[1] in _ON_SLOPES]))
+        if (splits[-1] == classes).all():  # no later split can be purer
+            best = len(splits) - 1
+            break
+    else:
+        best = _purest(splits, classes, len(labels))
     branches = range(len(labels))
     return splitters[best], [np.flatnonzero(splits[best] == branch).tolist() for branch in branches]
 
@@ -101,8 +119,8 @@ def predict_proba(stock: Callable[..., np.ndarray], tree: ProximityTree, X: Case
         if node.is_leaf:
             result[cases] = node.class_distribution
         elif len(cases):
-            views = _View(_select(X, cases)), _View(_select(slopes, cases))
-            branches = _branches(node.splitter, *views)
+            seen = slopes if node.splitter[1] in _ON_SLOPES else X
+            branches = _branches(node.splitter, _View(_select(seen, cases)))
             for branch, label in enumerate(node.splitter[0]):
                 waiting.append((node.children[label], cases[branches == branch]))
     return result
