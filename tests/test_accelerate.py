@@ -27,9 +27,8 @@ from numba import njit
 from sklearn.base import clone
 
 from aeon_ene import accelerate, engine
-from aeon_ene.alignment import updates
 from aeon_ene.plugin import patches
-from aeon_ene.plugin.acceleration import kasba, medoids, proximity
+from aeon_ene.plugin.acceleration import medoids
 
 import naive
 
@@ -51,8 +50,8 @@ def calls(monkeypatch):
 
     for name in "matrix", "nearest", "pairs", "paths":
         monkeypatch.setattr(engine, name, spy(name, getattr(engine, name)))
-    monkeypatch.setattr(updates, "plan_paths", spy("plan_paths", engine.plan_paths))
-    monkeypatch.setattr(proximity, "small_matrix", spy("matrix", proximity.small_matrix))
+    for name in "mean", "descend", "distances":
+        monkeypatch.setattr(engine.Aligner, name, spy(name, getattr(engine.Aligner, name)))
     return names
 
 
@@ -172,6 +171,15 @@ def test_knns_search_once_and_leave_ties_to_aeon(calls, weights, rounded):
         assert calls == ["nearest"] + ["matrix"] * ties
 
 
+def test_knns_break_ties_but_for_rounding_as_aeon_does():
+    cases, queries = (np.round(naive.walks(seed, 24, 20) / 9, 1) for seed in (0, 1))
+    for k, weights in (1, "uniform"), (2, "distance"):
+        knn = KNeighborsTimeSeriesClassifier("msm", None, k, weights).fit(cases, np.arange(24) % 5)
+        expected = knn.predict(queries)
+        with accelerate():
+            np.testing.assert_array_equal(knn.predict(queries), expected)
+
+
 ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # not symmetric
 
 
@@ -180,10 +188,11 @@ ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # 
     [
         (TimeSeriesKMeans(3, distance="dtw", n_init=2), "nearest"),
         (TimeSeriesKMeans(3, X[[0, 0, 1]], n_init=2, max_iter=4), "nearest"),  # one starts empty
-        (TimeSeriesKMeans(3, "kmeans++", n_init=2, average_params={"max_iters": 2}), "plan_paths"),
-        (TimeSeriesKMeans(3, "kmeans++", n_init=1, averaging_method="subgradient"), "plan_paths"),
-        (KASBA(4), "plan_paths"),
-        (KASBA(4, "dtw", distance_params={"window": 0.2}), "pairs"),
+        (TimeSeriesKMeans(3, "kmeans++", n_init=2, average_params={"max_iters": 2}), "mean"),
+        (TimeSeriesKMeans(3, "kmeans++", n_init=1, averaging_method="subgradient"), "descend"),
+        (KASBA(4), "descend"),
+        (KASBA(4, max_iter=2), "descend"),
+        (KASBA(4, "dtw", distance_params={"window": 0.2}), "distances"),
         (TimeSeriesKMedoids(3, n_init=3), "pairs"),
         (TimeSeriesKMedoids(4, "build", "dtw", n_init=1), "pairs"),
         (TimeSeriesKMedoids(3, method="alternate", n_init=2, **ITAKURA), "pairs"),
@@ -192,10 +201,8 @@ ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # 
         (TimeSeriesAgglomerative(3, linkage="average"), "matrix"),
     ],
 )
-def test_clusterers_keep_their_answers(monkeypatch, calls, model, operation):
+def test_clusterers_keep_their_answers(calls, model, operation):
     cases = naive.walks(2, 40, 20)
-    if model.distance == "dtw":  # so that KASBA assigns as it does on large data
-        monkeypatch.setattr(kasba, "_FEW_CELLS", 0)
     if "random_state" in model.get_params():
         model.set_params(random_state=0)
     expected = clone(model).fit(cases)
@@ -215,6 +222,10 @@ def test_clusterers_keep_their_answers(monkeypatch, calls, model, operation):
         TimeSeriesKMedoids(5, "build", n_init=1),
         TimeSeriesKMedoids(4, method="alternate", n_init=3),
         TimeSeriesCLARANS(5, n_init=3, max_neighbours=20),
+        # The engine lacks aeon's rounding for these, and so asks aeon.
+        TimeSeriesKMedoids(5, "build", "squared", n_init=1),
+        TimeSeriesKMedoids(4, distance="squared", method="alternate", n_init=3),
+        TimeSeriesCLARANS(5, distance="squared", n_init=3, max_neighbours=20),
     ],
 )
 def test_of_equally_good_medoids_aeons_is_taken(monkeypatch, model, decimals):
@@ -228,13 +239,57 @@ def test_of_equally_good_medoids_aeons_is_taken(monkeypatch, model, decimals):
         np.testing.assert_array_equal(found.labels_, expected.labels_)
 
 
+@pytest.mark.parametrize(
+    ("method", "channels", "dtype"),
+    [
+        *((method, 1, np.float64) for method in ("dtw", "ddtw", "adtw", "msm", "twe")),
+        ("dtw", 3, np.float64),
+        ("msm", 3, np.float64),
+        ("dtw", 1, np.float32),
+        ("msm", 1, np.float32),
+    ],
+)
+def test_table_functions_have_aeons_last_bits(method, channels, dtype):
+    cases = np.round(naive.walks(5, 9, 20, channels), 1).astype(dtype)
+    aeons = getattr(aeon.distances, f"{method}_distance")
+    expected = [[aeons(x, other) for other in cases] for x in cases]
+    with accelerate():
+        assert aeon.distances.pairwise_distance(cases, cases, method).tolist() == expected
+        assert [aeon.distances.distance(cases[0], x, method) for x in cases] == expected[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "dtype"),
+    [
+        (KASBA(5), np.float64),
+        (KASBA(5), np.float32),
+        (TimeSeriesCLARA(6, n_samples=14, n_sampling_iters=4), np.float64),
+        (TimeSeriesCLARA(6, n_samples=14, n_sampling_iters=4), np.float32),
+        (TimeSeriesCLARA(6, distance="euclidean", n_samples=14, n_sampling_iters=4), np.float64),
+        (TimeSeriesKMeans(5, "kmeans++", n_init=1, max_iter=3), np.float64),
+        (TimeSeriesKMeans(5, "kmeans++", n_init=1, max_iter=3), np.float32),
+        (TimeSeriesAgglomerative(6, linkage="average"), np.float64),
+    ],
+)
+def test_clusterers_keep_their_answers_on_data_that_is_full_of_ties(model, dtype):
+    for seed in range(6):
+        cases = np.round(np.random.default_rng(seed).normal(0, 0.1, (24, 1, 20)), 1).astype(dtype)
+        if "random_state" in model.get_params():
+            model.set_params(random_state=seed)
+        expected = clone(model).fit(cases)
+        with accelerate():
+            found = clone(model).fit(cases)
+        for name in {"labels_", "cluster_centers_"} & vars(expected).keys():
+            np.testing.assert_allclose(getattr(found, name), getattr(expected, name), atol=1e-7)
+
+
 def test_an_average_imported_earlier_is_reached_and_odd_calls_go_to_aeon(calls, capsys):
     options = {"return_distances_to_center": True, "return_cost": True}
     expected = petitjean_barycenter_average(X, "dtw", 3, **options)
     with accelerate():
         for value, reference in zip(petitjean_barycenter_average(X, "dtw", 3, **options), expected):
             np.testing.assert_allclose(value, reference, rtol=1e-9)
-        assert calls == ["plan_paths"]
+        assert set(calls) == {"mean", "distances"}
         petitjean_barycenter_average(X, verbose=True)
         assert "epoch 0" in capsys.readouterr().out
         with pytest.raises(ValueError, match="init_barycenter shape is invalid"):

@@ -14,6 +14,7 @@ from aeon.clustering.averaging import elastic_barycenter_average
 
 from aeon_ene import engine
 from aeon_ene.alignment import aeon_average
+from aeon_ene.alignment.rounding import as_in_aeons_paths
 from aeon_ene.distances import alignment_path, barycenter, distance, pairwise_distance
 from aeon_ene.engine import Job, Runtime, collect
 from aeon_ene.measures.catalogue import resolve
@@ -146,7 +147,8 @@ def test_paths_in_lanes_and_on_threads_are_those_of_single_pairs(method, channel
     random = np.random.default_rng(0)
     cases = [case[:, random.integers(2) :] for case in naive.walks(4, 9, length, channels)]
     rows, columns = random.integers(9, size=(2, 70))
-    job = Job(resolve(method, {"window": window}), collect(cases, "X"))
+    metric = as_in_aeons_paths(resolve(method, {"window": window}), channels)
+    job = Job(metric, collect(cases, "X"))
     singles = [
         alignment_path(cases[i], cases[j], method, window=window) for i, j in zip(rows, columns)
     ]
@@ -155,6 +157,25 @@ def test_paths_in_lanes_and_on_threads_are_those_of_single_pairs(method, channel
         for p, (path, value) in enumerate(singles):
             assert list(map(tuple, found.steps[found.starts[p] : found.stops[p]].tolist())) == path
             assert found.distances[p] == value
+
+
+@pytest.mark.parametrize(("method", "channels"), [("wdtw", 1), ("erp", 1), ("dtw", 7), ("ddtw", 1)])
+def test_a_mean_in_lanes_is_that_of_single_paths(method, channels):
+    for count, n, m, window in (37, 17, 33, 1), (5, 40, 16, 0.1), (20, 9, 9, 0), (1, 4, 4, 1):
+        cases, center = naive.walks(n, count, n, channels), naive.walks(0, 1, m, channels)[0]
+        members, weights = np.arange(count)[::-1].copy(), np.arange(1.0, count + 1)
+        sums, shares, expected = np.zeros_like(center), np.zeros(m), []
+        for case, weight in zip(cases[members], weights):
+            path, value = alignment_path(case, center, method, window=window)
+            expected.append(value)
+            for i, j in path:
+                sums[:, j] += weight * case[:, i]
+                shares[j] += weight
+        metric = as_in_aeons_paths(resolve(method, {"window": window}), channels)
+        aligner = engine.Aligner(metric, collect(cases, "X"))
+        distances, mean = aligner.mean(center, members, weights, Runtime())
+        assert distances.tolist() == expected
+        np.testing.assert_allclose(mean, np.divide(sums, shares, center, where=shares > 0))
 
 
 def test_a_long_path_takes_little_memory_and_costs_the_distance():

@@ -8,8 +8,8 @@ from aeon.clustering import TimeSeriesKMeans, _k_means
 from sklearn.metrics import adjusted_rand_score
 
 from aeon_ene import FastKMeans
-from aeon_ene.alignment import aeon_average, barycenter
-from aeon_ene.clustering import fast_kmeans, lloyd, updates
+from aeon_ene.alignment import AeonAverager, aeon_average, barycenter
+from aeon_ene.clustering import lloyd
 from aeon_ene.distances import pairwise_distance
 from aeon_ene.engine import Runtime, collect
 from aeon_ene.engine.schedule import workers
@@ -71,6 +71,12 @@ def test_aeons_answers(params, stock, monkeypatch):
     np.testing.assert_array_equal(threaded.cluster_centers_, ours.cluster_centers_)
 
 
+def test_the_default_keeps_aeons_answers_on_many_cases(stock):
+    many, params = naive.walks(5, 60_000, 4), {"n_init": 1, "max_iter": 3, "random_state": 0}
+    params["distance"] = "dtw"
+    assert_same(FastKMeans(2, **params).fit(many), stock(2, **params).fit(many))
+
+
 @pytest.mark.parametrize("max_iter", [40, 41])
 def test_a_cycle_is_computed_once_and_ends_where_aeons_does(max_iter, stock, monkeypatch):
     params = {"n_clusters": 4, "distance": "dtw", "n_init": 1, "random_state": 11}
@@ -92,13 +98,13 @@ def test_the_distances_of_an_average_assign_as_a_search_does(distance, method, s
 
 
 def test_no_cluster_is_averaged_twice(monkeypatch):
-    clusters, average = [], updates._average
+    clusters, average = [], AeonAverager.__call__
 
-    def recording(shared, members, runtime):
+    def recording(averager, members, runtime):
         clusters.append(tuple(members))
-        return average(shared, members, runtime)
+        return average(averager, members, runtime)
 
-    monkeypatch.setattr(updates, "_average", recording)
+    monkeypatch.setattr(AeonAverager, "__call__", recording)
     FastKMeans(4, distance="dtw", random_state=0).fit(X)
     assert len(clusters) == len(set(clusters)) > 4
 
@@ -118,7 +124,7 @@ def test_unequal_lengths():
     assert model.inertia_ == pytest.approx(matrix.min(axis=1).sum())
 
 
-def test_refining_takes_one_step_for_each_iteration_and_only_goes_down(monkeypatch):
+def test_refining_takes_one_step_for_each_iteration_and_only_goes_down():
     params = {"init": "first", "distance": "dtw", "distance_params": {"max_shift": 2}, "n_init": 1}
     models = [FastKMeans(3, **params, max_iter=n, algorithm="refine").fit(X) for n in (1, 2, 99)]
     first, second, last = models
@@ -127,8 +133,6 @@ def test_refining_takes_one_step_for_each_iteration_and_only_goes_down(monkeypat
         np.testing.assert_allclose(centre, step)
     assert first.inertia_ > second.inertia_ > last.inertia_ and last.n_iter_ < 99
     assert FastKMeans(3, **params).fit(X).inertia_ != last.inertia_
-    monkeypatch.setattr(fast_kmeans, "MOST_CASES_TO_RESTART", len(X) - 1)
-    assert_same(FastKMeans(3, **params).fit(X), last)
 
 
 def test_refining_starts_on_a_sample_that_keeps_a_small_cluster(monkeypatch):

@@ -1,13 +1,16 @@
 """The barycentre of a collection: as it should be, and exactly as aeon finds it."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from aeon_ene import engine
 from aeon_ene.alignment.descent import Average, Problem, Schedule, minimise
 from aeon_ene.alignment.path import require_host, series_of
+from aeon_ene.alignment.rounding import as_in_aeons_distances, as_in_aeons_paths
 from aeon_ene.datasets.arguments import read_collections
-from aeon_ene.engine import Collection, Job, Runtime, as_series, collect, numeric
+from aeon_ene.engine import Aligner, Collection, Job, Runtime, as_series, collect, numeric
 from aeon_ene.measures.catalogue import MEASURES, Metric, resolve
 from aeon_ene.measures.checks import one_of
 
@@ -35,20 +38,22 @@ def _checked_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
     return values
 
 
-def _mean(cases: Collection, weights: np.ndarray | None) -> np.ndarray:
+def _mean(cases: Collection, members: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """The mean at each time. Unequal cases are first stretched to their median length."""
     if not cases.ragged:
-        return np.ascontiguousarray(np.average(cases.cube(), axis=0, weights=weights).T)
-    times = np.linspace(0, 1, int(np.median(cases.lengths)))
+        return np.ascontiguousarray(np.average(cases.cube()[members], axis=0, weights=weights).T)
+    lengths = cases.lengths[members]
+    times = np.linspace(0, 1, int(np.median(lengths)))
     stretched = [
         [np.interp(times, np.linspace(0, 1, length), row) for row in series_of(cases.layout, case)]
-        for case, length in enumerate(cases.lengths)
+        for case, length in zip(members, lengths)
     ]
     return np.average(stretched, axis=0, weights=weights)
 
 
-def _medoid(cases: Collection, metric: Metric, weights: np.ndarray | None, runtime: Runtime) -> int:
-    matrix = engine.matrix(Job(metric, cases).check(), runtime)
+def _medoid(problem: Problem, weights: np.ndarray | None) -> int:
+    job = Job(problem.judge.metric, problem.judge.cases.take(problem.members))
+    matrix = engine.matrix(job.check(), problem.runtime)
     if weights is not None:
         matrix *= weights[:, None]
     return int(matrix.sum(axis=0).argmin())
@@ -56,20 +61,26 @@ def _medoid(cases: Collection, metric: Metric, weights: np.ndarray | None, runti
 
 def _first_center(
     init: str | ArrayLike,
-    cases: Collection,
-    metric: Metric,
+    problem: Problem,
     weights: np.ndarray | None,
     random: np.random.RandomState,
-    runtime: Runtime,
 ) -> np.ndarray:
     if not isinstance(init, str):
         series = as_series(init, "init_barycenter")
         return series_of(collect([series], "init_barycenter").layout, 0)
+    cases, members = problem.judge.cases, problem.members
     if one_of("init_barycenter", init, ("mean", "medoids", "random")) == "mean":
-        return _mean(cases, weights)
-    if init == "medoids":
-        return series_of(cases.layout, _medoid(cases, metric, weights, runtime))
-    return series_of(cases.layout, random.choice(len(cases)))
+        return _mean(cases, members, weights)
+    chosen = _medoid(problem, weights) if init == "medoids" else random.choice(len(members))
+    return series_of(cases.layout, members[chosen])
+
+
+def _guide(metric: Metric, cases: Collection, dtype: DTypeLike = np.float64) -> Aligner:
+    return Aligner(as_in_aeons_paths(metric, cases.channels, dtype), cases)
+
+
+def _judge(metric: Metric, cases: Collection, dtype: DTypeLike = np.float64) -> Aligner:
+    return Aligner(as_in_aeons_distances(metric, cases.channels, dtype), cases)
 
 
 def _left_to_aeon(
@@ -156,63 +167,101 @@ def barycenter(
         options = {"init_barycenter": init_barycenter, "random_state": random, **params}
         return _left_to_aeon(cases, method, shares, schedule, n_jobs=n_jobs, **options)
     metric = resolve(method, params)
-    center = _first_center(init_barycenter, cases, metric, shares, random, runtime)
-    problem = Problem(cases, shares, shares, metric, metric, runtime)
+    guide, judge = _guide(metric, cases), _judge(metric, cases)
+    problem = Problem(guide, judge, True, np.arange(len(cases)), shares, shares, runtime)
+    center = _first_center(init_barycenter, problem, shares, random)
     return minimise(problem, center, schedule, random)[0].center
 
 
-def aeon_average(
-    cases: Collection,
-    runtime: Runtime,
-    *,
-    distance: str = "dtw",
-    method: str = "petitjean",
-    init_barycenter: str | ArrayLike = "mean",
-    weights: ArrayLike | None = None,
-    max_iters: int = 30,
-    tol: float = 1e-5,
-    initial_step_size: float = 0.05,
-    final_step_size: float = 0.005,
-    decay_rate: float = 0.1,
-    ba_subset_size: float = 0.5,
-    random_state: Seed = None,
-    precomputed_medoids_pairwise_distance: np.ndarray | None = None,
-    previous_cost: float | None = None,
-    previous_distance_to_center: np.ndarray | None = None,
-    verbose: bool = False,
-    **params: object,
-) -> Average:
-    """What aeon's `elastic_barycenter_average` returns for these keywords, on checked cases.
+class AeonAverager:
+    """Averages any of some checked cases as aeon's `elastic_barycenter_average` would.
 
-    It draws the same random numbers and prints nothing. Unlike `barycenter`, it follows aeon in
-    these points:
+    It takes that function's keywords, draws the same random numbers and prints nothing. Unlike
+    `barycenter`, it follows aeon in these points:
 
     - Weights enter the updates, but not the first centre or the cost.
     - Petitjean's method scores its first centre with the measure's default parameters.
     - Without a `g`, weighted DTW draws its paths with g = 0.
     - But for "kasba", the cost is that of the last centre tried, even if that one was worse.
+    - Petitjean's method measures from its first centre in `first_dtype`.
     """
-    step_sizes = initial_step_size, final_step_size
-    schedule = Schedule(method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
-    require_host(weights=weights, init_barycenter=init_barycenter)
-    if len(cases) == 1:
-        return Average(series_of(cases.layout, 0), np.zeros(1), 0.0)
-    random, runtime = _random_state(random_state), runtime._replace(device="cpu")
-    guide = judge = opening = resolve(distance, params)
-    if distance in ("wdtw", "wddtw") and "g" not in params:
-        guide = resolve(distance, {**params, "g": 0.0})
-    if method == "petitjean" and params:
-        opening = resolve(distance, {})
-    problem = Problem(cases, _checked_weights(weights, len(cases)), 1.0, guide, judge, runtime)
 
-    init, matrix = init_barycenter, precomputed_medoids_pairwise_distance
-    if matrix is not None and isinstance(init, str) and init == "medoids":
-        init = series_of(cases.layout, int(matrix[: len(cases), : len(cases)].sum(axis=0).argmin()))
-    center = _first_center(init, cases, opening, None, random, runtime)
-    start: Average | np.ndarray = center
-    if previous_cost is not None and previous_distance_to_center is not None:
-        start = Average(center, previous_distance_to_center, previous_cost)
-    elif opening is not judge:
-        start = problem.measured(center, opening)
-    best, last_cost = minimise(problem, start, schedule, random)
-    return best if method == "kasba" else best._replace(cost=last_cost)
+    def __init__(
+        self,
+        cases: Collection,
+        first_dtype: DTypeLike = np.float64,
+        *,
+        distance: str = "dtw",
+        method: str = "petitjean",
+        init_barycenter: str | ArrayLike = "mean",
+        weights: ArrayLike | None = None,
+        max_iters: int = 30,
+        tol: float = 1e-5,
+        initial_step_size: float = 0.05,
+        final_step_size: float = 0.005,
+        decay_rate: float = 0.1,
+        ba_subset_size: float = 0.5,
+        random_state: Seed = None,
+        precomputed_medoids_pairwise_distance: np.ndarray | None = None,
+        previous_cost: float | None = None,
+        previous_distance_to_center: np.ndarray | None = None,
+        verbose: bool = False,
+        **params: object,
+    ):
+        step_sizes = initial_step_size, final_step_size
+        self.schedule = Schedule(method, max_iters, tol, *step_sizes, decay_rate, ba_subset_size)
+        require_host(weights=weights, init_barycenter=init_barycenter)
+        self.cases, self.init, self.weights = cases, init_barycenter, weights
+        self.seed, self.matrix = random_state, precomputed_medoids_pairwise_distance
+        self.previous = previous_distance_to_center, previous_cost
+        metric = drawn_with = resolve(distance, params)
+        if distance in ("wdtw", "wddtw") and "g" not in params:
+            drawn_with = resolve(distance, {**params, "g": 0.0})
+        self.paths_give_cost = drawn_with is metric
+        self.guide, self.judge = _guide(drawn_with, cases), _judge(metric, cases)
+        self.first_guide = self.first_judge = None
+        if method == "petitjean" and (params or first_dtype != np.float64):
+            self.first_guide = _guide(drawn_with, cases, first_dtype)
+            self.first_judge = _judge(resolve(distance, {}), cases, first_dtype)
+
+    @property
+    def draws_random_numbers(self) -> bool:
+        random_start = isinstance(self.init, str) and self.init == "random"
+        return random_start or self.schedule.method != "petitjean"
+
+    def _start(self, problem: Problem, random: np.random.RandomState) -> Average | np.ndarray:
+        init, count = self.init, len(problem.members)
+        if self.matrix is not None and isinstance(init, str) and init == "medoids":
+            medoid = self.matrix[:count, :count].sum(axis=0).argmin()
+            init = series_of(self.cases.layout, problem.members[medoid])
+        opening = problem._replace(judge=self.first_judge or self.judge)
+        center, (distances, cost) = _first_center(init, opening, None, random), self.previous
+        if distances is not None and cost is not None:
+            return Average(center, distances, cost)
+        return opening.measured(center) if self.first_judge else center
+
+    def __call__(
+        self, members: np.ndarray, runtime: Runtime, start: Average | None = None
+    ) -> Average:
+        """The average of these cases. `start` takes the place of the keywords for the first one."""
+        if len(members) == 1:
+            return Average(series_of(self.cases.layout, members[0]), np.zeros(1), 0.0)
+        random, weights = _random_state(self.seed), _checked_weights(self.weights, len(members))
+        aligners = self.guide, self.judge, self.paths_give_cost
+        problem = Problem(*aligners, members, weights, 1.0, runtime, self.first_guide)
+        first = start or self._start(problem, random)
+        best, last_cost = minimise(problem, first, self.schedule, random)
+        if self.schedule.method == "kasba":
+            return best
+        if self.schedule.method == "petitjean" and best is not first and self._rounds_twice():
+            best = problem.measured(best.center)
+        return best._replace(cost=last_cost)
+
+    def _rounds_twice(self) -> bool:
+        """Whether the distances that paths have brought lack the last bits of aeon's."""
+        return self.judge.metric.name == "dtw" and self.cases.channels == 1
+
+
+def aeon_average(cases: Collection, runtime: Runtime, **keywords: Any) -> Average:
+    """What aeon's `elastic_barycenter_average` returns for these keywords."""
+    return AeonAverager(cases, **keywords)(np.arange(len(cases)), runtime)

@@ -7,16 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.alignment.path import check_finite, series_of
-from aeon_ene.alignment.ties import aeon_can_settle, aeons_distances
-from aeon_ene.alignment.updates import Aligner
-from aeon_ene.engine import Collection, Job, Runtime, collect, small_matrix
-from aeon_ene.measures.catalogue import Metric
+from aeon_ene.alignment.path import check_finite
+from aeon_ene.engine import Aligner, Runtime
 from aeon_ene.measures.checks import integer, number, one_of
 
 METHODS = "petitjean", "subgradient", "kasba"
 _FEWEST_KASBA_CASES = 10
-_ROUNDING = 1e-13  # the share of a cost within which two can be equal
 _RUNAWAY = 1e99  # a centre of greater magnitude is beyond what a distance takes
 
 
@@ -59,82 +55,52 @@ class Schedule:
         return order, sizes[-1] if epoch else sizes[:-1]
 
 
-@dataclass(frozen=True)
-class Problem:
-    """Cases to average. `guide` draws the paths and `judge` gives the cost."""
+class Problem(NamedTuple):
+    """Some cases to average. `guide` draws the paths and `judge` gives the cost."""
 
-    cases: Collection
-    weights: np.ndarray  # of the cases in an update
+    guide: Aligner
+    judge: Aligner
+    paths_give_cost: bool  # whether the two differ only in rounding
+    members: np.ndarray
+    weights: np.ndarray  # of the members in an update
     cost_weights: np.ndarray | float
-    guide: Metric
-    judge: Metric
     runtime: Runtime
-
-    def job(self, metric: Metric, center: np.ndarray) -> Job:
-        return Job(metric, self.cases, collect([center], "the centre")).check(("X", "the centre"))
+    first_guide: Aligner | None = None  # for Petitjean's first epoch, if that rounds otherwise
 
     def scored(self, center: np.ndarray, distances: np.ndarray) -> Average:
-        check_finite(distances)
-        return Average(center, distances, float((distances * self.cost_weights).sum()))
+        cost = float((distances * self.cost_weights).sum())
+        check_finite(cost)
+        return Average(center, distances, cost)
 
-    def measured(self, center: np.ndarray, metric: Metric | None = None) -> Average:
-        job = self.job(metric or self.judge, center)
-        return self.scored(center, small_matrix(job, self.runtime)[:, 0])
-
-    def gain(self, old: Average, new: Average) -> float:
-        """How much less the new centre costs. If rounding decides the sign, it is aeon's."""
-        gain, cases = old.cost - new.cost, self.cases
-        tied = abs(gain) < _ROUNDING * old.cost and not np.allclose(
-            old.center, new.center, 1e-12, 0
-        )
-        if not (tied and aeon_can_settle(self.judge, cases.longest, new.center.shape[1])):
-            return gain
-        series = [series_of(cases.layout, case) for case in range(len(cases))]
-        before, after = (aeons_distances(self.judge, series, each.center) for each in (old, new))
-        return np.sum(before * self.cost_weights) - np.sum(after * self.cost_weights)
+    def measured(self, center: np.ndarray) -> Average:
+        return self.scored(center, self.judge.distances(center, self.members, self.runtime))
 
 
 def _petitjean(problem: Problem, center: np.ndarray, epochs: int) -> Iterator[Average]:
     """This centre, and then after each epoch the mean of the samples aligned with the last."""
-    cases = problem.cases
-    aligner = Aligner.of(problem.job(problem.guide, center), cases.order, problem.runtime)
-    weights, batches = problem.weights[cases.order], aligner.batches(center.size)
+    members, weights, runtime = problem.members, problem.weights, problem.runtime
+    guide = problem.first_guide or problem.guide
     for _ in range(epochs):
-        found, following = aligner.mean(center, weights, batches)
-        if problem.guide is problem.judge:  # the paths have brought their distances
-            distances = np.empty(len(cases))
-            distances[cases.order] = found
+        distances, following = guide.mean(center, members, weights, runtime)
+        if problem.paths_give_cost:
             average = problem.scored(center, distances)
         else:
             average = problem.measured(center)
         yield average
         if (following == center).all():
             yield from repeat(average)
-        center = following
+        center, guide = following, problem.guide
     yield problem.measured(center)  # the last needs no paths
-
-
-def petitjean_step(
-    cases: Collection, center: np.ndarray, metric: Metric, runtime: Runtime
-) -> np.ndarray:
-    """The mean of the samples that are aligned with each sample of a centre."""
-    problem = Problem(cases, np.ones(len(cases)), 1.0, metric, metric, runtime)
-    aligner = Aligner.of(problem.job(metric, center), cases.order, runtime)
-    distances, mean = aligner.mean(center, problem.weights, aligner.batches(center.size))
-    check_finite(distances)
-    return mean
 
 
 def _stochastic(
     problem: Problem, center: np.ndarray, schedule: Schedule, random: np.random.RandomState
 ) -> Iterator[Average]:
     """The centre after each epoch of subgradient descent. It ends if the steps diverge."""
-    size, job = len(problem.cases), problem.job(problem.guide, center)
-    aligner = Aligner.of(job, np.arange(size), problem.runtime)
     for epoch in count():
-        order, steps = schedule.steps(epoch, size, random)
+        order, steps = schedule.steps(epoch, len(problem.members), random)
         rates = 2 * steps * problem.weights[order]
-        center = aligner.descend(center, order, rates)
+        center = problem.guide.descend(center, problem.members[order], rates, problem.runtime)
         if not np.abs(center).max() < _RUNAWAY:
             return
         yield problem.measured(center)
@@ -157,7 +123,7 @@ def minimise(
         best = start if isinstance(start, Average) else problem.measured(center)
     tried = best
     for tried in islice(epochs, schedule.max_iters):
-        gain = problem.gain(best, tried)
+        gain = best.cost - tried.cost
         if gain >= 0:
             best = tried
         if gain < schedule.tol:

@@ -1,10 +1,12 @@
 """The warping path of one pair."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from aeon_ene import engine
-from aeon_ene.alignment.ties import settle_tie
+from aeon_ene.alignment.rounding import as_in_aeons_paths
 from aeon_ene.datasets.arguments import read_pair
 from aeon_ene.engine import Job, Layout, Runtime, collect, on_device
 from aeon_ene.measures.catalogue import resolve
@@ -17,8 +19,8 @@ class NoPathError(ValueError):
         return "no warping path has a finite cost; widen the band, or check the measure"
 
 
-def check_finite(distances: np.ndarray) -> None:
-    if not np.isfinite(distances).all():
+def check_finite(cost: float) -> None:
+    if not math.isfinite(cost):
         raise NoPathError
 
 
@@ -70,10 +72,9 @@ def alignment_path(
     require_host(x=x, y=y)
     first, second = read_pair(x, y)
     sides = collect([first], "x"), collect([second], "y")
-    job, only = Job(resolve(method, params), *sides).check(("x", "y")), np.zeros(1, np.int64)
+    metric = as_in_aeons_paths(resolve(method, params), sides[0].channels)
+    job, only = Job(metric, *sides).check(("x", "y")), np.zeros(1, np.int64)
     found = engine.paths(job, only, only, Runtime())
-    check_finite(found.distances)
-    if found.tied[0]:
-        settle_tie(found, 0, job.metric, *(series_of(side.layout, 0) for side in sides))
+    check_finite(found.distances[0])
     rows, columns = found.steps[found.starts[0] :].T.tolist()
     return list(zip(rows, columns)), float(found.distances[0])

@@ -10,6 +10,7 @@ from aeon.distances import get_distance_function_names, pairwise_distance
 from sklearn.utils import check_random_state
 
 from aeon_ene import engine
+from aeon_ene.alignment import as_in_aeons_distances
 from aeon_ene.clustering.lloyd import Clustering, EmptyClusterError, Lloyd, last_of, nearest_centres
 from aeon_ene.clustering.seeding import INITS, first_centres
 from aeon_ene.clustering.updates import Barycentres, Centres, Means, Update
@@ -21,15 +22,13 @@ from aeon_ene.estimators.progress import Step
 from aeon_ene.measures.catalogue import Metric, resolve
 from aeon_ene.measures.checks import integer, number, one_of
 
-MOST_CASES_TO_RESTART = 50_000
 _BARYCENTRES = "ba", "petitjean", "subgradient", "kasba"
 
 
 class FastKMeans(EngineClusterer, TimeSeriesKMeans):
     """aeon's `TimeSeriesKMeans`, with its answers for the same seed, apart from ties.
 
-    It also takes series of unequal length, and its memory is linear in the cases. Above 50,000
-    cases it takes a quicker route to its centres, unless `algorithm` says otherwise.
+    It also takes series of unequal length, and its memory is linear in the cases.
 
     Parameters
     ----------
@@ -58,10 +57,10 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
         Where cases are assigned. Averages are found on the CPU.
-    algorithm : {"auto", "restart", "refine"}, default="auto"
+    algorithm : {"restart", "refine"}, default="restart"
         "restart" is aeon's: every iteration averages each cluster anew. "refine" moves each centre
         by one step of Petitjean's method under `distance_params`, and ends when the inertia falls
-        by less than 0.01%. "auto" refines above 50,000 cases if the averaging is the default one.
+        by less than 0.01%. It is far quicker on large data, and its answers are not aeon's.
 
     Attributes
     ----------
@@ -97,7 +96,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         average_params: dict[str, object] | None = None,
         n_jobs: int | None = 1,
         device: str = "cpu",
-        algorithm: str = "auto",
+        algorithm: str = "restart",
     ):
         self.device, self.algorithm = device, algorithm
         super().__init__(
@@ -136,7 +135,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         integer("n_init", self.n_init)
         integer("max_iter", self.max_iter)
         number("tol", self.tol, 0)
-        one_of("algorithm", self.algorithm, ("auto", "restart", "refine"))
+        one_of("algorithm", self.algorithm, ("restart", "refine"))
         if self.algorithm == "refine" and not self._can_refine():
             raise ValueError(
                 "algorithm='refine' needs a distance of aeon-ene's, averaging_method='ba' and no "
@@ -194,10 +193,9 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
 
     def _starts(self, X: Series) -> Iterator[Clustering]:
         """The outcome of each start that keeps every cluster."""
-        metric = resolve(self.distance, self.distance_params or {})
+        metric = self._metric(X)
         cases = Cases(X if metric.band else resampled(X, median_length(X)))
-        large = len(X) > MOST_CASES_TO_RESTART and self._can_refine()
-        refining = self.algorithm == "refine" or (self.algorithm == "auto" and large)
+        refining = self.algorithm == "refine"
         random = check_random_state(self.random_state)
         update = self._update(cases, metric, random)
         lloyd = Lloyd(cases, metric, self.max_iter, self.tol, self._runtime)
@@ -237,8 +235,11 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         self.inertia_, self.n_iter_ = stock.inertia_, stock.n_iter_
         return self
 
+    def _metric(self, X: Series) -> Metric:
+        return as_in_aeons_distances(resolve(*self._distance), len(X[0]))
+
     def _job(self, X: Series) -> engine.Job:
-        return Cases(self.cluster_centers_).job(resolve(*self._distance), Cases(X))
+        return Cases(self.cluster_centers_).job(self._metric(X), Cases(X))
 
     def _distances(self, X: Series) -> np.ndarray:
         distance, params = self._distance

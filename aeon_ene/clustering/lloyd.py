@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from aeon_ene import engine
-from aeon_ene.alignment import NoPathError, petitjean_step
+from aeon_ene.alignment import NoPathError
 from aeon_ene.clustering.updates import MOST_KNOWN_VALUES, Centres, Update, fingerprint, members_of
+from aeon_ene.engine import cached_attribute
 from aeon_ene.estimators.cases import Cases
 from aeon_ene.measures.catalogue import Metric
 
@@ -49,17 +50,6 @@ def nearest_centres(job: engine.Job, runtime: engine.Runtime) -> tuple[np.ndarra
     return labels, np.concatenate([best.distances[:, 0] for best in found])
 
 
-def _challenged(
-    job: engine.Job, labels: np.ndarray, own: np.ndarray, runtime: engine.Runtime
-) -> tuple[np.ndarray, np.ndarray]:
-    """`nearest_centres`, given the distance from each query to the reference of its label."""
-    matrix = np.empty((len(job.y), len(labels)))
-    matrix[labels, np.arange(len(labels))] = own
-    centres, cases = np.nonzero(np.arange(len(job.y))[:, None] != labels)
-    matrix[centres, cases] = engine.pairs(job, cases, centres, runtime, own[cases])
-    return matrix.argmin(axis=0), matrix.min(axis=0)
-
-
 @dataclass(frozen=True)
 class Lloyd:
     """What every start of one fit shares. Both loops yield the clustering after each iteration."""
@@ -70,6 +60,23 @@ class Lloyd:
     tol: float
     runtime: engine.Runtime
     known: dict[bytes, Clustering] = field(default_factory=dict)  # what follows given labels
+
+    @cached_attribute
+    def _aligner(self) -> engine.Aligner:
+        return engine.Aligner(self.metric, self.cases.job(self.metric).queries)
+
+    def _challenged(
+        self, centres: Centres, labels: np.ndarray, own: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`nearest_centres`, given the distance from each case to the centre of its label."""
+        nearest, least = labels.copy(), own.copy()
+        for label, centre in enumerate(centres):
+            cases = np.flatnonzero(labels != label)
+            limits = least[cases]
+            found = self._aligner.distances(centre, cases, self.runtime, limits)
+            wins = (found < limits) | ((found == limits) & (label < nearest[cases]))
+            nearest[cases[wins]], least[cases[wins]] = label, found[wins]
+        return nearest, least
 
     def _assign(self, centres: Centres, n_iter: int) -> Clustering:
         """While a cluster is empty, the case that is farthest from its centre takes it over."""
@@ -88,9 +95,8 @@ class Lloyd:
     def _updated(self, current: Clustering, update: Update) -> Clustering:
         centres, n_iter = update(current.labels, current.centres), current.n_iter + 1
         own = update.own_distances(current.labels)
-        if own is not None and len(centres) <= _FEW_CENTRES:
-            job = Cases(centres).job(self.metric, self.cases)
-            labels, distances = _challenged(job, current.labels, own, self.runtime)
+        if own is not None and len(centres) <= _FEW_CENTRES and self.runtime.device == "cpu":
+            labels, distances = self._challenged(centres, current.labels, own)
             if np.bincount(labels, minlength=len(centres)).all():
                 return Clustering(centres, labels, float(distances.sum()), n_iter)
         return self._assign(centres, n_iter)
@@ -124,10 +130,9 @@ class Lloyd:
 
     def _stepped(self, current: Clustering) -> Centres:
         """Each centre after one step of Petitjean's method."""
-        cases, runtime = self.cases.job(self.metric).queries, self.runtime._replace(device="cpu")
         clusters = members_of(current.labels, len(current.centres))
         return [
-            petitjean_step(cases.take(members), centre, self.metric, runtime)
+            self._aligner.mean(centre, members, np.ones(len(members)), self.runtime)[1]
             for members, centre in zip(clusters, current.centres, strict=True)
         ]
 

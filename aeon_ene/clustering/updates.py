@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from aeon_ene import engine
-from aeon_ene.alignment import Average, aeon_average
+from aeon_ene.alignment import AeonAverager, Average
 from aeon_ene.engine import Collection, Runtime
 
 Centres = list[np.ndarray]
@@ -48,13 +48,6 @@ class Means(Update):
         return [self.X[members].mean(axis=0) for members in members_of(labels, len(centres))]
 
 
-def _average(
-    shared: tuple[Collection, Mapping[str, Any]], members: np.ndarray, runtime: Runtime
-) -> Average:
-    cases, keywords = shared
-    return aeon_average(cases.take(members), runtime, **keywords)
-
-
 class Barycentres(Update):
     """aeon's update: each cluster is averaged anew, by its `elastic_barycenter_average`.
 
@@ -69,25 +62,23 @@ class Barycentres(Update):
         n_jobs: int | None,
         one_metric: bool = False,
     ):
-        self.shared, self.runtime = (cases, keywords), Runtime("cpu", n_jobs)
-        start = keywords.get("init_barycenter")
-        random_start = isinstance(start, str) and start == "random"
-        self.from_labels_alone = keywords["method"] == "petitjean" and not random_start
+        self.averager, self.runtime = AeonAverager(cases, **keywords), Runtime("cpu", n_jobs)
+        self.from_labels_alone = not self.averager.draws_random_numbers
         self.one_metric = one_metric
         self.known: dict[bytes, Average] = {}
         self.latest: list[Average] = []
 
     def _averages(self, clusters: list[np.ndarray]) -> list[Average]:
         """A task for each cluster if that keeps the threads busy; else they share each average."""
-        cases, _ = self.shared
+        cases = self.averager.cases
         if not self.from_labels_alone or len(clusters) < engine.thread_count(self.runtime.n_jobs):
-            return [_average(self.shared, members, self.runtime) for members in clusters]
+            return [self.averager(members, self.runtime) for members in clusters]
         cells = cases.longest**2 * cases.channels
         work = _PASSES_IN_AN_AVERAGE * cells * sum(map(len, clusters))
-        return list(engine.map(_average, self.shared, clusters, self.runtime, work))
+        return list(engine.map(AeonAverager.__call__, self.averager, clusters, self.runtime, work))
 
     def _known_or_new(self, clusters: list[np.ndarray]) -> list[Average]:
-        cases, _ = self.shared
+        cases = self.averager.cases
         size = cases.longest * cases.channels + len(cases) / len(clusters)  # of a typical average
         if len(self.known) * size > MOST_KNOWN_VALUES:
             self.known.clear()

@@ -7,6 +7,7 @@ A `Job` names the series and the metric, and a `Runtime` says where to run. The 
 - `within`: the pairs within a radius, likewise.
 - `pairs`: the distances of a list of pairs.
 - `paths`: the warping paths of a list of pairs.
+- `Aligner`: the distances and aligned samples of some cases, against one centre after another.
 - `grid`: leave-one-out neighbours under many settings of one measure.
 - `map`: any other task, over threads or a cluster, with the results in order.
 
@@ -21,7 +22,7 @@ from aeon_ene.engine.cpu.packing import (
     pairs_in_blocks,
     store_lanes,
 )
-from aeon_ene.engine.cpu.paths import PathPlan, Paths, align, align_on, empty_paths, fits, loom_for
+from aeon_ene.engine.cpu.paths import Paths
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.forms import piecewise_means
 from aeon_ene.engine.data.helpers import cached_attribute, ceil_div, round_up
@@ -58,13 +59,13 @@ from aeon_ene.engine.kernels.plain import (
     lockstep_pair,
     slopes_pair,
 )
+from aeon_ene.engine.schedule.aligner import Aligner
 from aeon_ene.engine.schedule.devices import collect, parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
 from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within
-from aeon_ene.engine.schedule.jobs import matrix as small_matrix
 from aeon_ene.engine.schedule.matching import best_matches
-from aeon_ene.engine.schedule.paths import paths, plan_paths
+from aeon_ene.engine.schedule.paths import paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
 from aeon_ene.engine.schedule.rows import Rows
 from aeon_ene.engine.schedule.runtime import Runtime, batches
@@ -73,6 +74,7 @@ from aeon_ene.engine.schedule.single import pair_function
 from aeon_ene.engine.schedule.workers import thread_count
 
 __all__ = [
+    "Aligner",
     "BadCaseError",
     "Best",
     "Cases",
@@ -85,7 +87,6 @@ __all__ = [
     "MismatchError",
     "ONE",
     "Packed",
-    "PathPlan",
     "Paths",
     "Patterns",
     "Rows",
@@ -94,8 +95,6 @@ __all__ = [
     "Symbol",
     "TooLargeError",
     "VECTOR_BYTES",
-    "align",
-    "align_on",
     "as_cases",
     "as_series",
     "batches",
@@ -108,9 +107,7 @@ __all__ = [
     "collect",
     "compiled",
     "compiles_to",
-    "empty_paths",
     "entropy_pair",
-    "fits",
     "fold",
     "grid",
     "interval_hits",
@@ -121,7 +118,6 @@ __all__ = [
     "lane_count",
     "lengths_and_channels",
     "lockstep_pair",
-    "loom_for",
     "map",
     "matrix",
     "nearest",
@@ -136,7 +132,6 @@ __all__ = [
     "parse_device",
     "paths",
     "piecewise_means",
-    "plan_paths",
     "precision",
     "progress_bar",
     "require_memory",
@@ -145,7 +140,6 @@ __all__ = [
     "screen_margin",
     "showing_progress",
     "slopes_pair",
-    "small_matrix",
     "store_lanes",
     "thread_count",
     "traced",

@@ -51,14 +51,6 @@ class PathPlan(NamedTuple):
     y: Side
     shapes: Shapes  # its tables are empty for a measure that has none
 
-    def against(self, reference: np.ndarray) -> "PathPlan":
-        """The same plan with another (channels, time) series in place of its one reference."""
-        values, starts, lengths, channels = self.y.layout
-        values = values.copy()
-        values[starts[0] : starts[0] + reference.size] = reference.T.ravel()
-        y = Side(Layout(values, starts, lengths, channels), self.y.cases, self.y.lengths)
-        return self._replace(y=y)
-
 
 class Paths(NamedTuple):
     """Path p is ``steps[starts[p] : stops[p]]``, a row (i, j) for each cell.
@@ -70,9 +62,6 @@ class Paths(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     distances: np.ndarray
-    # Whether a path met a tie under a measure with a closing term. The measure as it is usually
-    # defined rounds otherwise, and may break the tie the other way.
-    tied: np.ndarray
 
 
 class _Outline(NamedTuple):
@@ -128,7 +117,7 @@ def _whole_vectors(count: int) -> int:
 
 
 @compiled
-def _aligned(size: int) -> np.ndarray:
+def aligned_empty(size: int) -> np.ndarray:
     """An empty array that starts a cache line."""
     spare = np.empty(size + 8)
     return spare[(64 - np.int64(spare.ctypes.data) % 64) // 8 :]
@@ -141,10 +130,12 @@ def _room(rows: int, width: int) -> int:
 
 
 @routine
-def _weave_series(side: Side, first: int, parts: int, derivative: bool, target: Planar) -> None:
+def weave_series(side: Side, first: int, parts: int, derivative: bool, target: Planar) -> None:
+    """Fill the lanes of `target` with the series from `first` on, the last one repeating."""
     layout, width = side.layout, abs(target.step)
     for pair in range(width // parts):
-        source = Stored(layout.values, layout.starts[side.cases[first + pair]], layout.channels)
+        case = side.cases[min(first + pair, len(side.cases) - 1)]
+        source = Stored(layout.values, layout.starts[case], layout.channels)
         for c in range(layout.channels):
             place = target.start + pair * parts + (c if parts > 1 else c * target.pitch)
             if derivative:
@@ -224,8 +215,6 @@ def _walk(
                 place = np.uint64(paths.starts[path] - 1)
                 paths.steps[place, 0], paths.steps[place, 1] = i, j
                 paths.starts[path] -= step.listed
-                if step.tied:
-                    paths.tied[path] = True
                 moving = True
     return bottom, right
 
@@ -237,13 +226,13 @@ def align_on(
     """Align the plan's pairs that fill the loom, and write them to `paths` from `first` on."""
     weave, outline, segment, heads = loom
     measure, n, m = plan.measure, weave.n, weave.m
-    _weave_series(plan.x, pairs_from, plan.parts, plan.derivative, weave.x)
-    _weave_series(plan.y, pairs_from, plan.parts, plan.derivative, weave.y)
+    weave_series(plan.x, pairs_from, plan.parts, plan.derivative, weave.x)
+    weave_series(plan.y, pairs_from, plan.parts, plan.derivative, weave.y)
     for lane in range(weave.width):
         set_edges(measure, weave, lane)
     for pair in range(len(heads)):
         heads[pair, 0], heads[pair, 1], path = n - 1, m - 1, first + pair
-        paths.starts[path], paths.distances[path], paths.tied[path] = paths.stops[path], 0, False
+        paths.starts[path], paths.distances[path] = paths.stops[path], 0
     corner, end = (n - 1, m - 1), n + m - 1
     last_floor, free = (end - 1) // segment * segment, 3 * _room(outline.widest, weave.width)
     # The first pass is the first turn of this loop, since a second call would be compiled twice.
@@ -287,8 +276,7 @@ def empty_paths(x: Side, y: Side, first: int, last: int) -> Paths:
     for p in range(first, last):
         total += x.lengths[p] + y.lengths[p]
         stops[p - first] = total
-    steps, tied = np.empty((total, 2), np.int32), np.zeros(count, np.bool_)
-    return Paths(steps, stops.copy(), stops, np.zeros(count), tied)
+    return Paths(np.empty((total, 2), np.int32), stops.copy(), stops, np.zeros(count))
 
 
 @compiled
@@ -303,7 +291,7 @@ def loom_for(
     width = count * parts
 
     pitch = _whole_vectors((max(n, m) + 1) * width) + LANES
-    samples = _aligned(2 * channels * pitch)
+    samples = aligned_empty(2 * channels * pitch)
     samples[:] = 0
     xs = Planar(samples, width, width, pitch, points)
     ys = Planar(samples, channels * pitch + (m - 1) * width, -width, pitch, points)
@@ -314,7 +302,7 @@ def loom_for(
     segment = _segment_length(area, width, n + m - 1)
     reach = widest if count > 1 else min(widest, segment)
     size = (2 * ((n + m) // segment) + 6) * _room(widest, width)
-    cells = _aligned(size + min(segment, n + m) * _room(reach, width))
+    cells = aligned_empty(size + min(segment, n + m) * _room(reach, width))
     edges, bases = np.empty((len(EDGES), _whole_vectors(width))), np.empty(n + m + 1, np.int64)
     weave = Weave(xs, ys, n, m, parts, width, table, edges, cells, bases)
     return Loom(weave, _Outline(firsts, lasts, widest), segment, np.empty((count, 2), np.int64))

@@ -7,9 +7,8 @@ width, so the lanes hold many short pairs, or a run of the anti-diagonal of one 
 Anti-diagonal k holds the cells with i + j = k, and has entry k + 2 in the arrays that describe it.
 """
 
-from collections.abc import Callable
 from math import inf
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from aeon_ene.engine.jit.access import Channels, Planar, Stored, point
 from aeon_ene.engine.jit.host import VECTOR_BYTES
@@ -21,8 +20,6 @@ from aeon_ene.measures.recurrence import Recurrence, Site
 
 LANES = VECTOR_BYTES // 8
 EDGES = ORIGIN, SIDE, TOP, OUTSIDE = 0, 1, 2, 3  # in the order of `borders`
-# Entries that are equal as usually defined can differ by this share once a closing term is added.
-_CLOSING_ERROR = 2.0**-44
 
 
 class Weave(NamedTuple):
@@ -41,12 +38,11 @@ class Weave(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The cell (i, j) that comes before another, and what holds for that other one."""
+    """The cell (i, j) that comes before another."""
 
     i: Symbol
     j: Symbol
-    listed: Symbol  # 1 if it belongs in the path, or else 0
-    tied: Symbol  # as in `Paths.tied`
+    listed: Symbol  # 1 if that other one belongs in the path, or else 0
 
 
 class _Shifted(NamedTuple):
@@ -75,21 +71,6 @@ def _place(weave: Weave, i: Symbol, k: Symbol) -> Symbol:
     return weave.bases.load(k + 2) + i * weave.width
 
 
-def _rounding_costs(measure: Recurrence, channels: Channels) -> Recurrence:
-    """The measure with its point cost rounded before a cell adds to it, as in aeon's paths.
-
-    A distance fuses the two on one channel, which can break a tie between routes the other way.
-    """
-    if not isinstance(channels, tuple) or len(channels) > 1:
-        return measure
-
-    def rounded(cost: Callable[..., Symbol]) -> Callable[..., Symbol]:
-        return lambda *samples: cost(*samples).unfused()
-
-    fields = cast(Any, measure)  # every measure is a named tuple
-    return fields._make(rounded(field) if callable(field) else field for field in fields)
-
-
 @traced
 def set_edges(measure: Recurrence, weave: Weave, lane: Symbol) -> None:
     for edge, value in zip(EDGES, borders.inline(measure, _pair(weave, lane)), strict=True):
@@ -103,7 +84,6 @@ def fill(measure: Recurrence, weave: Weave, k: Symbol, first: Symbol, last: Symb
     Each of the three stores whole vectors, and so may spoil what follows it.
     """
     cells, width = weave.cells, weave.width
-    cell = _rounding_costs(measure, weave.x.channels).cell
 
     def write_edge(edge: Symbol, i: Symbol) -> None:
         start = _place(weave, i, k)
@@ -128,7 +108,7 @@ def fill(measure: Recurrence, weave: Weave, k: Symbol, first: Symbol, last: Symb
             by_offset = weave.table.load((offset & 1, offset / 2 * width + shift), LANES)
         at = Site(point(x, first), point(y, j), point(x, first - 1), point(y, j - 1), by_offset)
         before = (cells.load(start + shift, LANES) for start in (diagonal, left - width, left))
-        cells.store(new + shift, cell(at, *before))
+        cells.store(new + shift, measure.cell(at, *before))
         return []
 
     write_edge(where(k < -1, ORIGIN, where(first > 0, k.like(OUTSIDE), TOP)), first - 1)
@@ -165,20 +145,16 @@ def step_back(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Sym
     The least predecessor wins; on a tie the diagonal, and then the cell above. A measure that
     counts matches lists only those, and between them takes the greater count, or else the left.
     """
-    one, never = i.like(1), i < 0
+    one = i.like(1)
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
     if measure.matches:
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
-        return Step(*_moved(i, j, match, up > left), one.like(match), never)
+        return Step(*_moved(i, j, match, up > left), one.like(match))
     diagonal, least = _entry(measure, weave, pair, i - 1, j - 1), minimum(up, left)
-    tied = never
-    if measure.closing:
-        least = minimum(diagonal, least) * (1 + _CLOSING_ERROR)
-        tied = one.like(diagonal <= least) + (up <= least) + (left <= least) > 1
     inside = (i > 0) & (j > 0)  # along the first row or column there is no choice
     before = _moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
-    return Step(*before, one, inside & tied)
+    return Step(*before, one)
 
 
 @traced

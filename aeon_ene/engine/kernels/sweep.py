@@ -141,8 +141,10 @@ def _advance(
         return next_front.inline(measure, pair, strip, j, up, front, edge)
 
     def column(j: Symbol, front: Front) -> tuple[Symbol, ...]:
-        front = following(j, pair.row.load(j), front)
+        before, front = front, following(j, pair.row.load(j), front)
         pair.row.store(j, front[-1])
+        if hasattr(pair.row, "record"):  # a row can note where each cell came from, for a path
+            pair.row.record(strip.top, j, before, front)
         return front
 
     # A row in slow memory can take over most of the columns, to load them ahead of their use.

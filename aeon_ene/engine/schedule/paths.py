@@ -11,8 +11,15 @@ from aeon_ene.engine.jit.access import channel_count
 from aeon_ene.engine.kernels.shapes import kernel_form, shapes_of
 from aeon_ene.engine.schedule import workers
 from aeon_ene.engine.schedule.runtime import Runtime, batches
+from aeon_ene.measures.catalogue import Metric
 
 _NO_TABLES = np.zeros(0)
+
+
+def has_paths(metric: Metric) -> bool:
+    if metric.band is None:
+        return False
+    return metric.measure.outside == np.inf or bool(metric.measure.matches)
 
 
 def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
@@ -22,7 +29,7 @@ def plan_paths(job: Job, rows: np.ndarray, columns: np.ndarray) -> PathPlan:
         raise ValueError(
             f"{metric.name!r} does not warp, so it has no path; use an elastic measure"
         )
-    if metric.measure.outside != np.inf and not metric.measure.matches:
+    if not has_paths(metric):
         raise ValueError(
             f"{metric.name!r} has no path: a measure needs an infinite `outside`, or `matches`"
         )
@@ -60,11 +67,11 @@ def paths(job: Job, rows: np.ndarray, columns: np.ndarray, runtime: Runtime) -> 
     parts = [slice(0, 1)] if count == 1 else batches(count, count, runtime)
     work = count * job.band_size[0] * job.x.channels
     starts, stops, distances = np.empty(count, int), np.empty(count, int), np.empty(count)
-    steps, offset, tied = [], 0, np.empty(count, bool)
+    steps, offset = [], 0
     for part, found in workers.run(_align_batch, plan, parts, len(parts), runtime.n_jobs, work):
         pairs = order[part]
         starts[pairs], stops[pairs] = offset + found.starts, offset + found.stops
-        distances[pairs], tied[pairs] = found.distances, found.tied
+        distances[pairs] = found.distances
         steps.append(found.steps)
         offset += len(found.steps)
-    return Paths(np.concatenate(steps), starts, stops, distances, tied)
+    return Paths(np.concatenate(steps), starts, stops, distances)

@@ -38,6 +38,10 @@ def _average(
     suits = _suits(method, X, settings["distance"], settings["init_barycenter"])
     if not suits or settings["verbose"] or settings["max_iters"] < 1:
         return stock(*arguments, **options)
+    init = settings["init_barycenter"]
+    settings["first_dtype"] = np.result_type(X.dtype, getattr(init, "dtype", X.dtype))
+    if X.dtype == np.float32 and isinstance(init, str) and init == "mean":
+        settings["init_barycenter"] = X.mean(axis=0)  # with the rounding of float32
     try:
         found = aeon_average(collect(X, "X"), runtime, method=method, **settings)
     except REFUSALS:

@@ -1,9 +1,11 @@
 """Whether the engine can stand in for one of aeon's estimators."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from aeon_ene.alignment import as_in_aeons_distances
 from aeon_ene.engine import Collection, Job, collect
 from aeon_ene.measures.catalogue import resolve
 from aeon_ene.plugin.entries import DISTANCES
@@ -12,7 +14,8 @@ from aeon_ene.plugin.patches import MEASURES
 Cases = np.ndarray | list[np.ndarray]
 
 REFUSALS = TypeError, ValueError  # of input that aeon may still accept, such as NaN
-NEAR_TIE = 1 + 1e-9  # numbers within this ratio may be in another order in aeon's arithmetic
+# Numbers within this ratio may be in another order in aeon's arithmetic, which can be float32.
+NEAR_TIE = 1 + 1e-6
 
 
 def is_aeons(estimator: object) -> bool:
@@ -37,3 +40,9 @@ def job_for(
         return Job(resolve(distance, params), queries, references).check()
     except REFUSALS:
         return None
+
+
+def with_aeons_rounding(job: Job, *sides: Cases | None) -> Job:
+    """The job of these series, with ties that fall as aeon's do. MSM then takes longer."""
+    dtype = np.result_type(*(side[0].dtype for side in sides if side is not None))
+    return replace(job, metric=as_in_aeons_distances(job.metric, job.queries.channels, dtype))

@@ -4,22 +4,39 @@ Input that aeon accepts and the engine refuses, such as NaN or a negative penalt
 aeon. Series of mismatched shapes do not: aeon would silently cut them.
 """
 
+import math
 from collections.abc import Callable
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from inspect import Signature, signature
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from aeon_ene import alignment, distances
-from aeon_ene.engine import MismatchError, TooLargeError
+from aeon_ene import alignment, distances, engine
+from aeon_ene.datasets.arguments import read_collections
+from aeon_ene.engine import MismatchError, Runtime, TooLargeError, pair_function
 from aeon_ene.measures.catalogue import MEASURES
-from aeon_ene.plugin.acceleration.common import REFUSALS, Cases
+from aeon_ene.plugin.acceleration.common import REFUSALS, Cases, job_for, with_aeons_rounding
 
 Result = TypeVar("Result")
 Path = tuple[list[tuple[int, int]], float]
 
 _SMALL_PATH = 5000  # cells, below which aeon is done before the engine has checked its arguments
+
+_clustering = ContextVar("clustering", default=False)
+
+
+def clustering(stock: Callable[..., Result], /, *arguments: object, **options: object) -> Result:
+    """A clusterer's method, in which lock-step matrices stay aeon's.
+
+    They are cheap, and their ties depend on an order of summation that the engine cannot copy.
+    """
+    token = _clustering.set(True)
+    try:
+        return stock(*arguments, **options)
+    finally:
+        _clustering.reset(token)
 
 
 @cache
@@ -33,6 +50,37 @@ def _named(
     """The parameters by name, with those that followed the two series in aeon's order."""
     bound = list(_signature(stock).bind(None, None, *arguments).arguments.items())
     return dict(**dict(bound[2:]), **params)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _pair_function(
+    method: str, shapes: tuple[tuple[int, ...], ...], dtype: np.dtype, /, **params: object
+) -> Callable[[np.ndarray, np.ndarray], float] | None:
+    """A pair's distance with aeon's rounding, if that is not ours."""
+    x, y = (np.zeros(shape, dtype) for shape in shapes)
+    job = job_for(method, params, [x], [y]) if {x.ndim, y.ndim} <= {1, 2} else None
+    if job is None or (rounded := with_aeons_rounding(job, [x])).metric is job.metric:
+        return None
+    return pair_function(rounded, x.ndim, y.ndim)
+
+
+def _distance(x: np.ndarray, y: np.ndarray, method: str, **params: object) -> float:
+    plain = type(x) is np.ndarray is type(y) and x.dtype.kind == y.dtype.kind == "f"
+    if plain and "g_arr" not in params:  # an array cannot be part of a key
+        function = _pair_function(method, (x.shape, y.shape), max(x.dtype, y.dtype), **params)
+        if function:
+            result = function(x.astype(np.float64, copy=False), y.astype(np.float64, copy=False))
+            if not math.isnan(result):
+                return result
+    return distances.distance(x, y, method, **params)
+
+
+def _matrix(X: Cases, y: Cases | None, method: str, n_jobs: int = 1, **params: Any) -> np.ndarray:
+    sides = read_collections(X, y)
+    job = job_for(method, params, *sides)
+    if job is None:  # this takes options that aeon lacks, and says what is wrong with the rest
+        return distances.pairwise_distance(X, y, method=method, n_jobs=n_jobs, **params)
+    return engine.matrix(with_aeons_rounding(job, *sides), Runtime("cpu", n_jobs))
 
 
 def _ours_or_aeons(
@@ -65,7 +113,7 @@ def distance(
         params = _named(stock, arguments, params)
     if not MEASURES[method].elastic and np.shape(x) == np.shape(y):
         return stock(x, y, **params)  # aeon is quicker on one lock-step pair
-    return _ours_or_aeons(distances.distance, stock, method, (x, y), params)
+    return _ours_or_aeons(_distance, stock, method, (x, y), params)
 
 
 def pairwise_distance(
@@ -79,7 +127,9 @@ def pairwise_distance(
 ) -> np.ndarray:
     if arguments:
         params = _named(stock, arguments, params)
-    matrix = _ours_or_aeons(distances.pairwise_distance, stock, method, (X, y), params)
+    if _clustering.get() and not MEASURES[method].elastic:
+        return stock(X, y, **params)
+    matrix = _ours_or_aeons(_matrix, stock, method, (X, y), params)
     if y is None and params.get("itakura_max_slope") is not None:
         return np.triu(matrix) + np.triu(matrix, 1).T  # aeon mirrors even this asymmetric band
     return matrix

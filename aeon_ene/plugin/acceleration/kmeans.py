@@ -14,7 +14,7 @@ from aeon_ene.clustering.lloyd import EmptyClusterError, Lloyd, last_of
 from aeon_ene.clustering.updates import Barycentres
 from aeon_ene.engine import Runtime
 from aeon_ene.estimators.cases import Cases
-from aeon_ene.plugin.acceleration.common import is_aeons, job_for
+from aeon_ene.plugin.acceleration.common import is_aeons, job_for, with_aeons_rounding
 
 
 def _is_plain(model: TimeSeriesKMeans, X: np.ndarray) -> bool:
@@ -37,9 +37,11 @@ def fit(
     if not job:
         return stock(model, X, y)
     model._check_params(X)
-    lloyd = Lloyd(Cases(X), job.metric, model.max_iter, model.tol, Runtime("cpu", model._n_jobs))
+    metric, runtime = with_aeons_rounding(job, X).metric, Runtime("cpu", model._n_jobs)
+    lloyd = Lloyd(Cases(X), metric, model.max_iter, model.tol, runtime)
     keywords = {"distance": model.distance, "method": "petitjean", **(model.average_params or {})}
-    update, results = Barycentres(job.queries, keywords, model._n_jobs), []
+    one_metric = not model.distance_params and not model.average_params
+    update, results = Barycentres(job.queries, keywords, model._n_jobs, one_metric), []
     for _ in range(model.n_init):
         centres = model._init(X=X) if given is None else given
         with suppress(EmptyClusterError):

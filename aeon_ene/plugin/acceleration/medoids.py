@@ -1,7 +1,8 @@
 """aeon's k-medoids, and through it CLARA and CLARANS.
 
 Choices often tie but for rounding, above all between the two cases of a cluster of two. So sums
-keep aeon's order, and the distances that decide a near tie are taken again by aeon's function.
+keep aeon's order, and distances have aeon's rounding. Where the engine lacks that, those that
+decide a near tie are taken again by aeon's function.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import numpy as np
 from aeon.clustering import TimeSeriesKMedoids
 
 from aeon_ene import engine
+from aeon_ene.alignment import has_aeons_bits
 from aeon_ene.engine import (
     Job,
     Margin,
@@ -22,8 +24,7 @@ from aeon_ene.engine import (
     compiled,
     screen_margin,
 )
-from aeon_ene.plugin.acceleration.common import NEAR_TIE, is_aeons, job_for
-from aeon_ene.plugin.patches import MEASURES
+from aeon_ene.plugin.acceleration.common import NEAR_TIE, is_aeons, job_for, with_aeons_rounding
 
 Swap = tuple[int, int, float]  # a medoid, the case that replaces it, and the change in the cost
 
@@ -76,14 +77,13 @@ class _Fit:
     """Fills the cache of distances that a model keeps during one fit."""
 
     def __init__(self, model: TimeSeriesKMedoids, X: np.ndarray, job: Job):
-        self.model, self.X, self.job = model, X, job
+        self.model, self.X, self.plain, self.job = model, X, job, with_aeons_rounding(job, X)
         self.ours = np.zeros((len(X), len(X)), bool)  # whether (i, j) has the engine's rounding
-        # LCSS counts exactly, and aeon has no rounding of its own for the measures that we add.
-        self.rounds = model.distance in MEASURES and model.distance != "lcss"
+        self.rounds = not has_aeons_bits(job.metric, job.queries.channels, X.dtype)
 
     @cached_attribute
     def screen(self) -> _Screen | None:
-        job = self.job
+        job = self.plain
         worthwhile = job.metric.band and job.mirrored and job.cells >= _FEWEST_SCREENED_CELLS
         margin = screen_margin(job) if worthwhile else None
         return _Screen(job, margin) if margin else None
@@ -106,6 +106,8 @@ class _Fit:
     def to_medoids(self, rows: np.ndarray, medoids: np.ndarray) -> np.ndarray:
         """A block from which the model takes each case's nearest medoid, and the sum of those."""
         block = self.block(rows, medoids)
+        if not self.rounds:
+            return block
         by_medoid = np.ascontiguousarray(block.T)  # NumPy is slow to reduce short rows
         least = by_medoid.min(axis=0)
         nearest = by_medoid <= least * NEAR_TIE
@@ -227,7 +229,8 @@ def best_swap(
     changes = _swap_costs(matrix, medoids.astype(np.int64), others, near, far).T[others]
     margin = near.sum() * (NEAR_TIE - 1)
     tied = (changes <= min(changes.min(), 0) + margin) & (others[:, None] != medoids)
-    if tied.sum() + (changes.min() >= -margin) > 1:  # making no swap is a choice too
+    choices = tied.sum() + (changes.min() >= -margin)  # making no swap is a choice too
+    if current.rounds and choices > 1:
         newcomers, slots = np.nonzero(tied)
         _settle_swaps(current, matrix, medoids, slots, others[newcomers])
         near, far = np.sort(matrix[medoids], axis=0)[:2]
