@@ -61,17 +61,22 @@ def algorithms(folder):
 
 
 def large(_):
-    """Run it alone: the peak is that of the whole process."""
+    """Run it alone: the peak is that of the whole process.
+
+    aeon's algorithm does not converge on this data, so it is cut short.
+    """
     X, model = np.empty((300_000, 1, 48)), FastKMeans(10, distance="dtw", n_init=1, random_state=0)
     for seed, part in enumerate(np.split(X, 30)):  # in parts, or making them would set the peak
         part[:] = walks(seed, len(part), 48)
-    model.clone().set_params(algorithm="refine", max_iter=2).fit(X[:30_000])
-    elapsed = once(partial(model.fit, X))[0]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kilobytes
-    expected = aeons_matrix(X[:200], model.cluster_centers_, method="dtw").argmin(axis=1)
-    np.testing.assert_array_equal(model.labels_[:200], expected)
-    header("DTW, k = 10, one start", "Time", "Iterations", "Peak memory")
-    row("300,000 random walks of length 48", seconds(elapsed), model.n_iter_, f"{peak:.2f} GB")
+    header("`algorithm`", "`max_iter`", "Time", "Iterations", "Inertia", "Peak memory so far")
+    for algorithm, most in ("restart", 20), ("refine", 300):
+        model.set_params(algorithm=algorithm, max_iter=2).fit(X[:30_000])
+        elapsed = once(partial(model.set_params(max_iter=most).fit, X))[0]
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kilobytes
+        expected = aeons_matrix(X[:200], model.cluster_centers_, method="dtw").argmin(axis=1)
+        np.testing.assert_array_equal(model.labels_[:200], expected)
+        outcome = model.n_iter_, f"{model.inertia_:,.0f}", f"{peak:.2f} GB"
+        row(f'`"{algorithm}"`', most, seconds(elapsed), *outcome)
 
 
 def without_the_matrix(folder):
