@@ -178,6 +178,20 @@ def test_a_mean_in_lanes_is_that_of_single_paths(method, channels):
         np.testing.assert_allclose(mean, np.divide(sums, shares, center, where=shares > 0))
 
 
+@pytest.mark.parametrize(("method", "channels"), [("wdtw", 1), ("erp", 1), ("dtw", 7)])
+def test_steps_towards_short_and_long_cases_follow_their_paths(method, channels):
+    for n, m, window in (17, 33, 1), (30, 16, 0.1), (9, 9, 0), (40, 45, 0.3):
+        cases, center = np.round(naive.walks(n, 5, n, channels)), np.zeros((channels, m))
+        members, rates, expected = np.array([3, 0, 4]), np.array([0.5, 0.25, 0.125]), center.copy()
+        for case, rate in zip(cases[members], rates):
+            before = expected.copy()
+            for i, j in alignment_path(case, before, method, window=window)[0]:
+                expected[:, j] -= rate * (before[:, j] - case[:, i])
+        metric = as_in_aeons_paths(resolve(method, {"window": window}), channels)
+        aligner = engine.Aligner(metric, collect(cases, "X"))
+        np.testing.assert_array_equal(aligner.descend(center, members, rates, Runtime()), expected)
+
+
 def test_a_long_path_takes_little_memory_and_costs_the_distance():
     x, y = naive.walks(5, 2, 20_000)[:, 0]
     alignment_path(x[:9], y[:9], "dtw")

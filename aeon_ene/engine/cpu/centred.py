@@ -71,7 +71,7 @@ class _RecordingRow(NamedTuple):
 
 
 @traced
-def _table(measure: Recurrence, tables: Memory) -> Stored | None:
+def table_of(measure: Recurrence, tables: Memory) -> Stored | None:
     return Stored(tables, tables.size.like(0), (tables.size,)) if measure.table else None
 
 
@@ -85,7 +85,7 @@ def _pair_for(plan: PathPlan) -> tuple[Pair, Planar]:
     x = Planar(room, pitch + LANES, LANES, pitch, plan.points)
     y = Planar(room, (channels + 1) * pitch + 1, 1, pitch, plan.points)
     weave_series(plan.y, np.int64(0), plan.parts, plan.derivative, y)
-    band, table = Stored(plan.shapes.bands, 0, TWO), _table(plan.measure, plan.shapes.tables)
+    band, table = Stored(plan.shapes.bands, 0, TWO), table_of(plan.measure, plan.shapes.tables)
     return Pair(_InLanes(x), y, n, m, band, table, Packed(room, ONE)), x
 
 

@@ -1,10 +1,21 @@
 """What averages make of warping paths: sums of aligned samples, and steps towards them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from aeon_ene.engine.cpu.centred import table_of
 from aeon_ene.engine.cpu.paths import PathPlan, Paths, align, align_on, empty_paths, fits, loom_for
+from aeon_ene.engine.cpu.weaving import to_least
+from aeon_ene.engine.jit.access import Channels, Stored
 from aeon_ene.engine.jit.compiling import compiled, kernel, routine
-from aeon_ene.engine.kernels.layout import Layout
+from aeon_ene.engine.jit.host import STRIP_ROWS
+from aeon_ene.engine.jit.symbols import Index, Symbol
+from aeon_ene.engine.jit.tracing import ONE, TWO, Array, traced, unrolled
+from aeon_ene.engine.kernels.layout import OVERREAD, Layout
+from aeon_ene.engine.kernels.sweep import Front, Pair, sweep
+
+_HEIGHT = unrolled(STRIP_ROWS)
 
 
 @compiled
@@ -71,3 +82,56 @@ def pull_in_turn(plan: PathPlan, rates: np.ndarray, halt: np.ndarray) -> None:
                 return
             _pull(center, x.layout, x.cases[p], path, rates[p], gradient)
             p += 1
+
+
+class _KeepingRow(NamedTuple):
+    """The row of a sweep, which also keeps cell (i, j) in ``cells[i + 1, j + 1]``."""
+
+    row: Stored
+    cells: Array
+
+    @property
+    def channels(self) -> Channels:
+        return self.row.channels
+
+    def load(self, time: Index, channel: Index = 0) -> Symbol:
+        return self.row.load(time)
+
+    def store(self, time: Index, value: Symbol, channel: Index = 0) -> None:
+        self.row.store(time, value)
+
+    def record(self, top: Symbol, j: Symbol, before: Front, after: Front) -> None:
+        for r in range(1, len(after)):
+            self.cells.store((top + r, j + 1), after[r])
+
+
+@traced
+def _before(cells: Array, i: Symbol, j: Symbol) -> tuple[Symbol, Symbol]:
+    return to_least(i, j, cells.load((i, j)), cells.load((i, j + 1)), cells.load((i + 1, j)))
+
+
+@compiled
+def pull_on_whole_matrices(plan: PathPlan, rates: np.ndarray, halt: np.ndarray) -> None:
+    """`pull_in_turn` for short cases of one length, whose anti-diagonals would not fill a vector.
+
+    The measure must have one matrix, of the series themselves, that paths read as it stands.
+    """
+    cases, moving, n, m = plan.x.layout, plan.y.layout, plan.x.lengths[0], plan.y.lengths[0]
+    center = moving.values[moving.starts[0] :][: m * moving.channels]
+    gradient, path = np.zeros(len(center)), empty_paths(plan.x, plan.y, np.int64(0), np.int64(1))
+    cells = np.full((n + STRIP_ROWS, m + 1), np.inf)
+    row = _KeepingRow(Stored(np.zeros(m + OVERREAD), 1, ONE), cells)
+    band, table = Stored(plan.shapes.bands, 0, TWO), table_of(plan.measure, plan.shapes.tables)
+    y = Stored(moving.values, moving.starts[0], plan.points)
+    for p in range(len(rates)):
+        x = Stored(cases.values, cases.starts[plan.x.cases[p]], plan.points)
+        sweep(plan.measure, Pair(x, y, n, m, band, table, row), n, m, _HEIGHT, np.inf, halt)
+        if halt[0]:
+            return
+        i, j, head = n - 1, m - 1, path.stops[0]
+        while j >= 0:
+            head -= 1
+            path.steps[np.uint64(head), 0], path.steps[np.uint64(head), 1] = i, j
+            i, j = _before(cells, i, j)
+        path.starts[0] = head
+        _pull(center, cases, plan.x.cases[p], path, rates[p], gradient)

@@ -138,12 +138,20 @@ def _moved(i: Symbol, j: Symbol, diagonally: Symbol, upwards: Symbol) -> tuple[S
     return i - (diagonally | upwards), where(upwards, j - diagonally, j - 1)
 
 
+def to_least(
+    i: Symbol, j: Symbol, diagonal: Symbol, up: Symbol, left: Symbol
+) -> tuple[Symbol, Symbol]:
+    """The least predecessor of cell (i, j); on a tie the diagonal, and then the cell above."""
+    least, inside = minimum(up, left), (i > 0) & (j > 0)  # along an edge there is no choice
+    return _moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
+
+
 @traced
 def step_back(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Symbol) -> Step:
     """The step back from cell (i, j), by aeon's rules.
 
-    The least predecessor wins; on a tie the diagonal, and then the cell above. A measure that
-    counts matches lists only those, and between them takes the greater count, or else the left.
+    A measure that counts matches lists only those, and between them takes the greater count, or
+    else the left.
     """
     one = i.like(1)
     up, left = _entry(measure, weave, pair, i - 1, j), _entry(measure, weave, pair, i, j - 1)
@@ -151,10 +159,7 @@ def step_back(measure: Recurrence, weave: Weave, pair: Symbol, i: Symbol, j: Sym
         x, y = _pair(weave, pair)[:2]
         match = measure.matches(point(x, i), point(y, j))
         return Step(*_moved(i, j, match, up > left), one.like(match))
-    diagonal, least = _entry(measure, weave, pair, i - 1, j - 1), minimum(up, left)
-    inside = (i > 0) & (j > 0)  # along the first row or column there is no choice
-    before = _moved(i, j, inside & (diagonal <= least), where(inside, up <= least, i > 0))
-    return Step(*before, one)
+    return Step(*to_least(i, j, _entry(measure, weave, pair, i - 1, j - 1), up, left), one)
 
 
 @traced

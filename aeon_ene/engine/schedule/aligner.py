@@ -7,7 +7,12 @@ import numpy as np
 
 from aeon_ene.engine.cpu.centred import distances_in_lanes, sums_in_lanes
 from aeon_ene.engine.cpu.paths import PathPlan, Side
-from aeon_ene.engine.cpu.updates import add_in_turn, pull_in_turn, woven_sums
+from aeon_ene.engine.cpu.updates import (
+    add_in_turn,
+    pull_in_turn,
+    pull_on_whole_matrices,
+    woven_sums,
+)
 from aeon_ene.engine.cpu.weaving import LANES
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.intake import collect_on_host
@@ -26,6 +31,7 @@ _Pass = tuple[PathPlan, np.ndarray]  # with a cutoff, a weight or a rate for eac
 _BATCH_SAMPLES = 1 << 15  # so that a batch's paths and sums stay in the cache
 _MOST_CELLS_IN_LANES = 1 << 22  # of a matrix of turns
 _FEW_CELLS = 20_000  # of a pair for which empty lanes cost too little to compile another kernel
+_MOST_CELLS_IN_STRIPS = 1000  # of a lone pair that is quicker by rows than by anti-diagonals
 _NO_CUTOFF = np.full(1, np.inf)  # the last cutoff serves all later pairs
 
 
@@ -41,11 +47,12 @@ def _woven_sums(shared: _Pass, batch: slice, runtime: Runtime) -> Sums:
     return woven_sums(shared[0], batch.start, batch.stop, shared[1], runtime.halt)
 
 
-def _pulled(shared: _Pass, _: None, runtime: Runtime) -> np.ndarray:
+def _pulled(shared: _Pass, short: bool, runtime: Runtime) -> np.ndarray:
     plan, rates = shared
     values, starts, lengths, channels = plan.y.layout
     moving = Layout(values.copy(), starts, lengths, channels)  # a cluster may run a task again
-    pull_in_turn(plan._replace(y=plan.y._replace(layout=moving)), rates, runtime.halt)
+    pull = pull_on_whole_matrices if short else pull_in_turn
+    pull(plan._replace(y=plan.y._replace(layout=moving)), rates, runtime.halt)
     return moving.values[starts[0] :][: lengths[0] * channels].reshape(-1, channels).T.copy()
 
 
@@ -61,6 +68,9 @@ class Aligner:
         self._prepared: dict[tuple[int, ...], tuple[PathPlan, int]] = {}
         one_matrix = has_paths(metric) and not (metric.measure.per_channel and cases.channels > 1)
         self._in_lanes = one_matrix and not cases.ragged
+        self._plain_paths = self._in_lanes and not (
+            metric.measure.closing or metric.measure.matches
+        )
 
     def __reduce__(self) -> tuple[type, tuple[Metric, Collection]]:
         return Aligner, (self.metric, self.cases)
@@ -120,10 +130,8 @@ class Aligner:
         )
 
     def _paths_suit_lanes(self, length: int, count: int) -> bool:
-        if not self._in_lanes or self.metric.measure.closing or self.metric.measure.matches:
-            return False
         most = _MOST_CELLS_IN_LANES if 2 * count > LANES else _FEW_CELLS
-        return self.cases.longest * length <= most
+        return self._plain_paths and self.cases.longest * length <= most
 
     def mean(
         self, center: np.ndarray, members: np.ndarray, weights: np.ndarray, runtime: Runtime
@@ -151,7 +159,11 @@ class Aligner:
     ) -> np.ndarray:
         """The centre after a subgradient step towards each member in turn."""
         plan, cells = self._plan(center, members)
+        short = self._plain_paths and not self.metric.derivative
+        short &= self.cases.longest * center.shape[1] <= _MOST_CELLS_IN_STRIPS
         if (work := len(members) * cells) < workers.SMALL_JOB:
-            return _pulled((plan, rates), None, runtime)
-        (moved,) = ordered_map(_pulled, (plan, rates), [None], runtime._replace(device="cpu"), work)
+            return _pulled((plan, rates), short, runtime)
+        (moved,) = ordered_map(
+            _pulled, (plan, rates), [short], runtime._replace(device="cpu"), work
+        )
         return moved
