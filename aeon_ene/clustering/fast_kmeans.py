@@ -26,7 +26,7 @@ _BARYCENTRES = "ba", "petitjean", "subgradient", "kasba"
 
 
 class FastKMeans(EngineClusterer, TimeSeriesKMeans):
-    """aeon's `TimeSeriesKMeans`, with its answers for the same seed, apart from ties.
+    """aeon's `TimeSeriesKMeans`, with its answers for the same seed, in float64.
 
     It also takes series of unequal length, and its memory is linear in the cases.
 
