@@ -171,13 +171,14 @@ def test_knns_search_once_and_leave_ties_to_aeon(calls, weights, rounded):
         assert calls == ["nearest"] + ["matrix"] * ties
 
 
-def test_knns_break_ties_but_for_rounding_as_aeon_does():
-    cases, queries = (np.round(naive.walks(seed, 24, 20) / 9, 1) for seed in (0, 1))
-    for k, weights in (1, "uniform"), (2, "distance"):
-        knn = KNeighborsTimeSeriesClassifier("msm", None, k, weights).fit(cases, np.arange(24) % 5)
-        expected = knn.predict(queries)
-        with accelerate():
-            np.testing.assert_array_equal(knn.predict(queries), expected)
+@pytest.mark.parametrize("method", ["msm", "euclidean"])
+@pytest.mark.parametrize(("k", "weights"), [(1, "uniform"), (2, "distance")])
+def test_knns_break_ties_but_for_rounding_as_aeon_does(method, k, weights):
+    cases, queries = np.round(np.random.default_rng(0).normal(0, 0.1, (2, 60, 1, 20)), 1)
+    knn = KNeighborsTimeSeriesClassifier(method, None, k, weights).fit(cases, np.arange(60) % 5)
+    expected = knn.predict(queries)
+    with accelerate():
+        np.testing.assert_array_equal(knn.predict(queries), expected)
 
 
 ITAKURA = {"distance": "dtw", "distance_params": {"itakura_max_slope": 0.3}}  # not symmetric

@@ -24,19 +24,21 @@ Path = tuple[list[tuple[int, int]], float]
 
 _SMALL_PATH = 5000  # cells, below which aeon is done before the engine has checked its arguments
 
-_clustering = ContextVar("clustering", default=False)
+_lockstep_is_left = ContextVar("lockstep_is_left", default=False)
 
 
-def clustering(stock: Callable[..., Result], /, *arguments: object, **options: object) -> Result:
-    """A clusterer's method, in which lock-step matrices stay aeon's.
+def leaving_lockstep(
+    stock: Callable[..., Result], /, *arguments: object, **options: object
+) -> Result:
+    """Call one of aeon's methods, and leave its lock-step matrices to aeon.
 
     They are cheap, and their ties depend on an order of summation that the engine cannot copy.
     """
-    token = _clustering.set(True)
+    token = _lockstep_is_left.set(True)
     try:
         return stock(*arguments, **options)
     finally:
-        _clustering.reset(token)
+        _lockstep_is_left.reset(token)
 
 
 @cache
@@ -127,7 +129,7 @@ def pairwise_distance(
 ) -> np.ndarray:
     if arguments:
         params = _named(stock, arguments, params)
-    if _clustering.get() and not MEASURES[method].elastic:
+    if _lockstep_is_left.get() and not MEASURES[method].elastic:
         return stock(X, y, **params)
     matrix = _ours_or_aeons(_matrix, stock, method, (X, y), params)
     if y is None and params.get("itakura_max_slope") is not None:

@@ -9,6 +9,7 @@ from aeon_ene import engine
 from aeon_ene.engine import Runtime
 from aeon_ene.estimators.neighbors import average, vote
 from aeon_ene.plugin.acceleration.common import NEAR_TIE, Cases, is_aeons, job_for
+from aeon_ene.plugin.acceleration.distances import leaving_lockstep
 
 
 def predict(stock: Callable[..., np.ndarray], knn: BaseCollectionEstimator, X: Cases) -> np.ndarray:
@@ -27,5 +28,5 @@ def predict(stock: Callable[..., np.ndarray], knn: BaseCollectionEstimator, X: C
     if result.ndim > 1 and knn.weights == "distance":
         tied |= (result * NEAR_TIE >= result.max(axis=1, keepdims=True)).sum(axis=1) > 1
     for query in np.flatnonzero(tied):
-        result[query] = stock(knn, X[query : query + 1])[0]
+        result[query] = leaving_lockstep(stock, knn, X[query : query + 1])[0]
     return result
