@@ -63,13 +63,13 @@ def algorithms(folder):
 def large(_):
     """Run it alone: the peak is that of the whole process.
 
-    aeon's algorithm does not converge on this data, so it is cut short.
+    aeon's algorithm does not converge on this data, so "restart" is cut short.
     """
     X, model = np.empty((300_000, 1, 48)), FastKMeans(10, distance="dtw", n_init=1, random_state=0)
     for seed, part in enumerate(np.split(X, 30)):  # in parts, or making them would set the peak
         part[:] = walks(seed, len(part), 48)
     header("`algorithm`", "`max_iter`", "Time", "Iterations", "Inertia", "Peak memory so far")
-    for algorithm, most in ("restart", 20), ("refine", 300):
+    for algorithm, most in ("auto", 300), ("refine", 300), ("restart", 20):
         model.set_params(algorithm=algorithm, max_iter=2).fit(X[:30_000])
         elapsed = once(partial(model.set_params(max_iter=most).fit, X))[0]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts kilobytes

@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from aeon_ene import FastKMeans
 from aeon_ene.alignment import AeonAverager, aeon_average, barycenter
-from aeon_ene.clustering import lloyd
+from aeon_ene.clustering import fast_kmeans, lloyd
 from aeon_ene.distances import pairwise_distance
 from aeon_ene.engine import Runtime, collect
 from aeon_ene.engine.schedule import workers
@@ -133,6 +133,21 @@ def test_refining_takes_one_step_for_each_iteration_and_only_goes_down():
         np.testing.assert_allclose(centre, step)
     assert first.inertia_ > second.inertia_ > last.inertia_ and last.n_iter_ < 99
     assert FastKMeans(3, **params).fit(X).inertia_ != last.inertia_
+
+
+def test_the_default_refines_only_a_large_start_that_goes_on_too_long(monkeypatch):
+    series = naive.walks(4, 500, 14)
+    model = FastKMeans(4, "first", "dtw", n_init=1)
+    restarted = model.clone().set_params(algorithm="restart").fit(series)
+    monkeypatch.setattr(fast_kmeans, "MOST_RESTARTED", 2 * 500)
+    assert_same(model.fit(series), restarted)
+    monkeypatch.setattr(fast_kmeans, "MOST_CASES_TO_RESTART", 499)
+    third = restarted.clone().set_params(max_iter=3).fit(series)
+    rest = FastKMeans(4, third.cluster_centers_, "dtw", n_init=1, algorithm="refine").fit(series)
+    np.testing.assert_array_equal(model.fit(series).cluster_centers_, rest.cluster_centers_)
+    assert model.n_iter_ == 2 + rest.n_iter_ > 4 == model.set_params(max_iter=4).fit(series).n_iter_
+    monkeypatch.setattr(fast_kmeans, "MOST_RESTARTED", restarted.n_iter_ * 500)
+    assert_same(model.set_params(max_iter=300).fit(series), restarted)
 
 
 def test_refining_starts_on_a_sample_that_keeps_a_small_cluster(monkeypatch):

@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from aeon_ene import engine
+from aeon_ene.alignment import as_in_aeons_distances
 from aeon_ene.classification.tuning import settings_grid
 from aeon_ene.distances import nearest_neighbors, pairwise_distance
 from aeon_ene.engine import Runtime
@@ -136,6 +137,14 @@ def test_the_coarse_bound_is_tight_on_steps_and_close_on_smooth_series():
         bounds = coarse.CoarseBounds(job, np.float64, np.zeros(1, bool))(rows, columns, no_cutoffs)
         shares = bounds / engine.matrix(job, Runtime())[rows, columns]
         assert np.median(shares) > least and shares.max() <= 1
+
+
+@pytest.mark.parametrize("method", ["dtw", "msm"])
+def test_measures_that_round_as_aeons_float32_are_searched_exactly(method):
+    metric = as_in_aeons_distances(resolve(method, {}), 1, np.float32)
+    job = engine.Job(metric, engine.collect(naive.walks(2, 60, 30).astype(np.float32), "X"))
+    expected = naive.neighbours(engine.matrix(job, Runtime()), 1, leave_out=True)
+    np.testing.assert_array_equal(engine.nearest(job, 1, Runtime()), expected)
 
 
 def test_search_in_float32():

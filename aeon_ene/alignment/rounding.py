@@ -8,6 +8,7 @@ aeon compiles with fastmath, so the order is that of its machine code, not alway
 """
 
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -42,13 +43,20 @@ class RoundedSquare(SquaredCost):
 
 
 def _single(value: Number) -> Number:
-    """A float64 rounded to float32, by Veltkamp's splitting. No float32 screen can run this."""
+    """A float64 rounded to float32, by Veltkamp's splitting. It needs float64 to work in."""
     scaled = (value * (2.0**29 + 1)).unfused()
     return scaled - (scaled - value)
 
 
 class SingleSquare(SquaredCost):
     """(a − b)² in float32, as aeon takes it for two series of that type."""
+
+    @property
+    def convex(self) -> bool:
+        return False  # it rises in steps
+
+    def drift(self, error: float, share: float) -> float:
+        return inf
 
     def __call__(self, a: Number, b: Number) -> Number:
         return _single(square(_single(a - b)).unfused())
@@ -81,6 +89,9 @@ class StepwiseMSM(Recurrence, NamedTuple("StepwiseMSM", [("c", float)])):
 
 class SingleMSM(StepwiseMSM):
     """`StepwiseMSM` with its differences in float32."""
+
+    def drift(self, error: float, channels: int, share: float) -> float:
+        return inf
 
     def difference(self, a: Point, b: Point) -> Number:
         return _single(a[0] - b[0])

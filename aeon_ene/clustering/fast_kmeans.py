@@ -23,6 +23,9 @@ from aeon_ene.measures.catalogue import Metric, resolve
 from aeon_ene.measures.checks import integer, number, one_of
 
 _BARYCENTRES = "ba", "petitjean", "subgradient", "kasba"
+# Where "auto" leaves aeon's loop. aeon takes about half an hour for that many of 48 samples.
+MOST_CASES_TO_RESTART = 50_000
+MOST_RESTARTED = 2_000_000  # cases × iterations, in a start
 
 
 class FastKMeans(EngineClusterer, TimeSeriesKMeans):
@@ -57,10 +60,12 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         CPU threads; -1 uses every core.
     device : {"cpu", "cuda", "cuda:N", "auto"}, default="cpu"
         Where cases are assigned. Averages are found on the CPU.
-    algorithm : {"restart", "refine"}, default="restart"
+    algorithm : {"auto", "restart", "refine"}, default="auto"
         "restart" is aeon's: every iteration averages each cluster anew. "refine" moves each centre
         by one step of Petitjean's method under `distance_params`, and ends when the inertia falls
-        by less than 0.01%. It is far quicker on large data, and its answers are not aeon's.
+        by less than 0.01%. It is far quicker on large data, and its answers are not aeon's. "auto"
+        restarts; but with over 50,000 cases and the default average, a start that has not ended
+        after 2,000,000 / cases iterations goes on by refining.
 
     Attributes
     ----------
@@ -96,7 +101,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         average_params: dict[str, object] | None = None,
         n_jobs: int | None = 1,
         device: str = "cpu",
-        algorithm: str = "restart",
+        algorithm: str = "auto",
     ):
         self.device, self.algorithm = device, algorithm
         super().__init__(
@@ -135,7 +140,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         integer("n_init", self.n_init)
         integer("max_iter", self.max_iter)
         number("tol", self.tol, 0)
-        one_of("algorithm", self.algorithm, ("restart", "refine"))
+        one_of("algorithm", self.algorithm, ("auto", "restart", "refine"))
         if self.algorithm == "refine" and not self._can_refine():
             raise ValueError(
                 "algorithm='refine' needs a distance of aeon-ene's, averaging_method='ba' and no "
@@ -191,11 +196,18 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
         """A bar for the steps alone: the jobs inside them are too many and too short for theirs."""
         return engine.progress_bar(steps, f"FastKMeans {name}", most) if self.verbose else steps
 
+    def _iterations(self, lloyd: Lloyd, centres: Centres, update: Update) -> Iterator[Clustering]:
+        count = len(lloyd.cases)
+        if self.algorithm == "refine":
+            return lloyd.descend(centres)
+        if self.algorithm == "auto" and count > MOST_CASES_TO_RESTART and self._can_refine():
+            return lloyd.iterate_then_descend(centres, update, MOST_RESTARTED // count)
+        return lloyd.iterate(centres, update)
+
     def _starts(self, X: Series) -> Iterator[Clustering]:
         """The outcome of each start that keeps every cluster."""
         metric = self._metric(X)
         cases = Cases(X if metric.band else resampled(X, median_length(X)))
-        refining = self.algorithm == "refine"
         random = check_random_state(self.random_state)
         update = self._update(cases, metric, random)
         lloyd = Lloyd(cases, metric, self.max_iter, self.tol, self._runtime)
@@ -205,7 +217,7 @@ class FastKMeans(EngineClusterer, TimeSeriesKMeans):
                 centres = first_centres(self.init, cases, k, metric, self._runtime, random)
             else:
                 centres = self._given_centres(cases, metric)
-            iterations = lloyd.descend(centres) if refining else lloyd.iterate(centres, update)
+            iterations = self._iterations(lloyd, centres, update)
             try:
                 yield last_of(self._counted(iterations, "iterations", self.max_iter))
             except EmptyClusterError:

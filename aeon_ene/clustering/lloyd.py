@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ def nearest_centres(job: engine.Job, runtime: engine.Runtime) -> tuple[np.ndarra
 
 @dataclass(frozen=True)
 class Lloyd:
-    """What every start of one fit shares. Both loops yield the clustering after each iteration."""
+    """What every start of one fit shares. The loops yield the clustering after each iteration."""
 
     cases: Cases
     metric: Metric
@@ -126,6 +127,19 @@ class Lloyd:
             previous, current = current, self._following(current, update)
             yield current
             if abs(previous.inertia - current.inertia) < self.tol:
+                return
+
+    def iterate_then_descend(
+        self, centres: Centres, update: Update, most: int
+    ) -> Iterator[Clustering]:
+        """aeon's loop, and `descend` from there if that has not ended after `most` iterations."""
+        for current in self.iterate(centres, update):
+            yield current
+            if most < current.n_iter < self.max_iter:
+                done = current.n_iter - 1  # the first of `descend` assigns to the same centres
+                rest = replace(self, max_iter=self.max_iter - done).descend(current.centres)
+                for later in islice(rest, 1, None):
+                    yield later._replace(n_iter=done + later.n_iter)
                 return
 
     def _stepped(self, current: Clustering) -> Centres:

@@ -50,7 +50,6 @@ from aeon_ene.engine.jit.host import VECTOR_BYTES
 from aeon_ene.engine.jit.intrinsics import compiles_to
 from aeon_ene.engine.jit.symbols import Memory, Symbol, fold
 from aeon_ene.engine.jit.tracing import ONE, traced, unrolled
-from aeon_ene.engine.kernels.best import Best
 from aeon_ene.engine.kernels.layout import Layout
 from aeon_ene.engine.kernels.matching import Patterns
 from aeon_ene.engine.kernels.plain import (
@@ -63,7 +62,7 @@ from aeon_ene.engine.schedule.aligner import Aligner
 from aeon_ene.engine.schedule.devices import collect, parse_device
 from aeon_ene.engine.schedule.grid import leave_one_out as grid
 from aeon_ene.engine.schedule.intervals import interval_hits
-from aeon_ene.engine.schedule.jobs import ClosePairs, matrix, nearest, needs_gpu, pairs, within
+from aeon_ene.engine.schedule.jobs import matrix, nearest, needs_gpu, pairs, within
 from aeon_ene.engine.schedule.matching import best_matches
 from aeon_ene.engine.schedule.paths import paths
 from aeon_ene.engine.schedule.progress import progress_bar, showing_progress
@@ -76,9 +75,7 @@ from aeon_ene.engine.schedule.workers import thread_count
 __all__ = [
     "Aligner",
     "BadCaseError",
-    "Best",
     "Cases",
-    "ClosePairs",
     "Collection",
     "Job",
     "Layout",

@@ -64,7 +64,7 @@ class Recurrence:
         """Bound the effect of an error in each difference of two samples.
 
         A step's cost then grows by at most `share` of itself plus the amount returned.
-        None means that there is no such bound.
+        None or infinity means that there is no such bound.
         """
         return None
 

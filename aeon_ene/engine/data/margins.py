@@ -45,7 +45,7 @@ def screen_margin(job: Job) -> Margin | None:
     if not 1e-10 < magnitude < LARGEST_VALUE[np.dtype(np.float32)] or relative > 0.02:
         return None
     drift = job.metric.measure.drift(2.0**-23 * magnitude, x.channels, _SHARE)
-    if drift is None or magnitude > 1e4 * y.typical_step():
+    if drift is None or drift == np.inf or magnitude > 1e4 * y.typical_step():
         return None
     steps = 2 * (x.longest + y.longest)
     scale = (1 + _SHARE) * (1 + relative) ** 2
