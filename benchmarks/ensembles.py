@@ -18,6 +18,7 @@ from numba import njit
 
 from aeon_ene import EAIWClassifier, ENEClassifier, FastElasticEnsemble, ShapeletEvidenceClassifier
 from aeon_ene.classification.tuning import settings_grid
+from aeon_ene.estimators.copies import group_copies, one_of_each
 
 from harness import GROUPS, fastest, header, load, main, once, row, seconds, times, walks
 from pairwise import plain_crd
@@ -145,8 +146,9 @@ def eaiw(folder):
         X, y, queries, _ = load(name, folder)
         fit, model = fastest(partial(EAIWClassifier().fit, X, y))
         plain_interval_hits(model.X_[:3, 0].copy(), model.y_)
-        plain_fit, hits = once(partial(plain_interval_hits, model.X_[:, 0].copy(), model.y_))
-        np.testing.assert_allclose(model.weights_, hits[:-1].max(axis=1) / len(y))
+        tested = one_of_each(group_copies(X, y))
+        plain_fit, hits = once(partial(plain_interval_hits, model.X_[tested, 0], model.y_[tested]))
+        np.testing.assert_allclose(model.weights_, hits[:-1].max(axis=1) / len(tested))
         predict, found = fastest(partial(model.predict_proba, queries))
         plain_eaiw_votes(model, queries[:1])
         count = int(

@@ -22,7 +22,6 @@ from aeon_ene.engine.cpu.packing import (
     pairs_in_blocks,
     store_lanes,
 )
-from aeon_ene.engine.cpu.paths import Paths
 from aeon_ene.engine.data.collection import Collection
 from aeon_ene.engine.data.forms import piecewise_means
 from aeon_ene.engine.data.helpers import cached_attribute, ceil_div, round_up
@@ -84,7 +83,6 @@ __all__ = [
     "MismatchError",
     "ONE",
     "Packed",
-    "Paths",
     "Patterns",
     "Rows",
     "Runtime",
