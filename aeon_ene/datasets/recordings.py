@@ -10,6 +10,7 @@ from aeon_ene.datasets.sheets import MISSING, Sheet
 from aeon_ene.datasets.text import tidy
 
 _JUMP = 1.9  # times the usual step; one lost row makes it 2
+_SAMPLED_STEPS = 10_000  # at least, for the usual step
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -154,8 +155,10 @@ class Recordings:
                 "the order of {} and {} depends on whether the day or the month comes first; "
                 "set time_format, such as '%d/%m/%Y %H:%M'",
             )
-        if len(steps := steps[inside]):
-            self.jumps = int((steps > _JUMP * np.median(steps[:10_000])).sum())
+        if inside.any():
+            first_steps = slice(len(self.ids) + _SAMPLED_STEPS)
+            usual = np.median(steps[first_steps][inside[first_steps]])
+            self.jumps = np.count_nonzero((steps > _JUMP * usual) & inside)
 
     def series(self, channels: list[str]) -> np.ndarray | list[np.ndarray]:
         """Long form: each recording as (channels, time), in one array if they are equally long."""

@@ -190,7 +190,10 @@ def _from_frame(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 
 def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    suspects = frame[frame.iloc[:, 0].isna()]
+    starts_empty = frame.iloc[:, 0].isna()
+    if not starts_empty.any():
+        return frame
+    suspects = frame[starts_empty]
     empty = suspects.index[suspects.isna().all(axis=1)]
     return frame.drop(index=empty) if len(empty) else frame
 
