@@ -171,7 +171,7 @@ def delay(call, after):
 def interrupts(_):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     header("Ctrl-C", "Longest wait of five")
-    (X, y), long = problem(0, 6000, 400, 1), walks(1, 2, 500_000)
+    (X, y), long = problem(0, 12_000, 400, 1), walks(1, 2, 500_000)
     calls = {
         "`distance`": lambda n: distances.distance(*long[:, :, : 125 * n], "dtw"),
         "`pairwise_distance`": lambda n: distances.pairwise_distance(X[:n], method="dtw"),

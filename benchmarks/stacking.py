@@ -147,7 +147,9 @@ def clustering(folder):
     held_out = [name for name in HELD_OUT if name in figures]
     for title, names in *((g, GROUPS[g]) for g in ("accuracy", "hard")), ("Held out", held_out):
         *scores, ratios = (column for _, column in frame.loc[names].items())
-        speed = times(np.exp(np.log(ratios).mean())), times(ratios.min()), ratios.count()
+        speed = "", "", 0
+        if ratios.count():
+            speed = times(np.exp(np.log(ratios).mean())), times(ratios.min()), ratios.count()
         row(title, *(f"{score.mean():.3f}" for score in scores), *speed)
 
 

@@ -206,9 +206,12 @@ def read_sheet(source: Path | pd.DataFrame, wanted: Wanted, decimal: str | None)
             raise ValueError(f"it is not UTF-8 text; save it as CSV UTF-8 ({error})") from None
         except (csv.Error, EOFError, zlib.error) as error:
             raise ValueError(f"it is not a whole CSV file: {error}") from None
-    else:
-        frame = pd.read_parquet(source) if isinstance(source, Path) else source
+    elif isinstance(source, Path):
+        repeated = [name for name in wanted.texts if name != wanted.time]  # so quicker as codes
+        frame = pd.read_parquet(source, "pyarrow", read_dictionary=repeated)
         frame = _from_frame(frame, wanted.names)
+    else:
+        frame = _from_frame(source, wanted.names)
     if frame.empty or (frame := _without_empty_rows(frame)).empty:
         raise ValueError("it has no rows of data")
     return Sheet(frame, decimal or ".")
