@@ -27,15 +27,20 @@ def _frame(X, stamps):
     return pd.DataFrame(columns | {name: X[:, index].ravel() for index, name in enumerate("xyz")})
 
 
+def _quicker_of_two(read):
+    """A first read also pays for its memory, which can take longer than the read itself."""
+    return min((once(read) for _ in range(2)), key=lambda run: run[0])
+
+
 def _compare(title, frame, path, X):
     if path.suffix == ".csv":
         table = pyarrow.Table.from_pandas(frame, preserve_index=False)
         pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
-        theirs = once(lambda: pd.read_csv(path))[0]
+        theirs = _quicker_of_two(lambda: pd.read_csv(path))[0]
     else:
         frame.astype(dict.fromkeys(("recording", "activity", "subject"), str)).to_parquet(path)
-        theirs = once(lambda: pd.read_parquet(path))[0]
-    ours, table = once(lambda: read_table(path, **ROLES))
+        theirs = _quicker_of_two(lambda: pd.read_parquet(path))[0]
+    ours, table = _quicker_of_two(lambda: read_table(path, **ROLES))
     np.testing.assert_array_equal(table.X, X[table.ids.astype(int)])
     row(title, seconds(theirs), seconds(ours), f"{ours / theirs:.1f}")
     path.unlink()
