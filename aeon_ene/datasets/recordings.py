@@ -158,7 +158,7 @@ class Recordings:
         if inside.any():
             first_steps = slice(len(self.ids) + _SAMPLED_STEPS)
             usual = np.median(steps[first_steps][inside[first_steps]])
-            self.jumps = np.count_nonzero((steps > _JUMP * usual) & inside)
+            self.jumps = int(np.count_nonzero((steps > _JUMP * usual) & inside))
 
     def series(self, channels: list[str]) -> np.ndarray | list[np.ndarray]:
         """Long form: each recording as (channels, time), in one array if they are equally long."""
