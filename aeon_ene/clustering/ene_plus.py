@@ -118,13 +118,7 @@ class ENEPlusClusterer(SimilarityEstimator, EngineClusterer):
         verbose: int = 0,
     ):
         self.n_clusters = n_clusters
-        self.members = members
-        self.max_references = max_references
-        self.n_jobs = n_jobs
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
-        super().__init__()
+        super().__init__(members, max_references, n_jobs, device, random_state, verbose)
 
     def _check_parameters(self, X: Series) -> None:
         if integer("n_clusters", self.n_clusters) > len(X):

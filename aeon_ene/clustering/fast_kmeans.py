@@ -23,7 +23,7 @@ from aeon_ene.measures.catalogue import Metric, resolve
 from aeon_ene.measures.checks import integer, number, one_of
 
 _BARYCENTRES = "ba", "petitjean", "subgradient", "kasba"
-# Where "auto" leaves aeon's loop. aeon takes about half an hour for that many of 48 samples.
+# Where "auto" leaves aeon's loop, which on so many cases may not settle before `max_iter`.
 MOST_CASES_TO_RESTART = 50_000
 MOST_RESTARTED = 2_000_000  # cases × iterations, in a start
 

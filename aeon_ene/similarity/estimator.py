@@ -20,10 +20,24 @@ from aeon_ene.similarity.supervision import Supervision
 class SimilarityEstimator(EngineEstimator):
     """An estimator on the members of ENEPlus."""
 
-    members: Sequence[str] | None
-    max_references: int | None
-    random_state: Seed
     _default_members = tuple(DEFAULT)
+
+    def __init__(
+        self,
+        members: Sequence[str] | None = None,
+        max_references: int | None = 2000,
+        n_jobs: int = 1,
+        device: str = "cpu",
+        random_state: Seed = 0,
+        verbose: int = 0,
+    ):
+        self.members = members
+        self.max_references = max_references
+        self.n_jobs = n_jobs
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+        super().__init__()
 
     def _names(self) -> list[str]:
         if self.members is None:
@@ -65,23 +79,6 @@ class StackedEstimator(SimilarityEstimator):
     """One that fits a ridge to the members' similarities."""
 
     _records = {"_stack": Stack}
-
-    def __init__(
-        self,
-        members: Sequence[str] | None = None,
-        max_references: int | None = 2000,
-        n_jobs: int = 1,
-        device: str = "cpu",
-        random_state: Seed = 0,
-        verbose: int = 0,
-    ):
-        self.members = members
-        self.max_references = max_references
-        self.n_jobs = n_jobs
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
-        super().__init__()
 
     def _fit_stack(self, X: Series, known: Supervision, trials: Trials, estimate: bool) -> Fitted:
         self._fit_members(X, known, check_random_state(self.random_state))

@@ -40,15 +40,10 @@ class _InLanes(NamedTuple):
         return self.series.load(time, channel, LANES)
 
 
-class _RecordingRow(NamedTuple):
-    """The row of a sweep, which also notes the turn of each cell: which predecessors are least.
+class WatchedRow:
+    """The base of a named tuple that serves a sweep as its `row`, and also has a `record`."""
 
-    Cell (i, j) has the *place* ``i * pitch + j``, and two bytes there for each group of lanes.
-    """
-
-    row: Packed
-    turns: Array
-    pitch: Value
+    row: Value
 
     @property
     def channels(self) -> Channels:
@@ -59,6 +54,15 @@ class _RecordingRow(NamedTuple):
 
     def store(self, time: Index, value: Symbol, channel: Index = 0) -> None:
         self.row.store(time, value)
+
+
+class _RecordingRow(
+    WatchedRow, NamedTuple("_RecordingRow", [("row", Packed), ("turns", Array), ("pitch", Value)])
+):
+    """It notes the turn of each cell: which predecessors are least.
+
+    Cell (i, j) has the *place* ``i * pitch + j``, and two bytes there for each group of lanes.
+    """
 
     def record(self, top: Symbol, j: Symbol, before: Front, after: Front) -> None:
         for r in range(len(after) - 1):

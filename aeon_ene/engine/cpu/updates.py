@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aeon_ene.engine.cpu.centred import table_of
+from aeon_ene.engine.cpu.centred import WatchedRow, table_of
 from aeon_ene.engine.cpu.paths import PathPlan, Paths, align, align_on, empty_paths, fits, loom_for
 from aeon_ene.engine.cpu.weaving import to_least
-from aeon_ene.engine.jit.access import Channels, Stored
+from aeon_ene.engine.jit.access import Stored
 from aeon_ene.engine.jit.compiling import compiled, kernel, routine
 from aeon_ene.engine.jit.host import STRIP_ROWS
-from aeon_ene.engine.jit.symbols import Index, Symbol
+from aeon_ene.engine.jit.symbols import Symbol
 from aeon_ene.engine.jit.tracing import ONE, TWO, Array, traced, unrolled
 from aeon_ene.engine.kernels.layout import OVERREAD, Layout
 from aeon_ene.engine.kernels.sweep import Front, Pair, sweep
@@ -84,21 +84,8 @@ def pull_in_turn(plan: PathPlan, rates: np.ndarray, halt: np.ndarray) -> None:
             p += 1
 
 
-class _KeepingRow(NamedTuple):
-    """The row of a sweep, which also keeps cell (i, j) in ``cells[i + 1, j + 1]``."""
-
-    row: Stored
-    cells: Array
-
-    @property
-    def channels(self) -> Channels:
-        return self.row.channels
-
-    def load(self, time: Index, channel: Index = 0) -> Symbol:
-        return self.row.load(time)
-
-    def store(self, time: Index, value: Symbol, channel: Index = 0) -> None:
-        self.row.store(time, value)
+class _KeepingRow(WatchedRow, NamedTuple("_KeepingRow", [("row", Stored), ("cells", Array)])):
+    """It keeps cell (i, j) in ``cells[i + 1, j + 1]``."""
 
     def record(self, top: Symbol, j: Symbol, before: Front, after: Front) -> None:
         for r in range(1, len(after)):
